@@ -1,0 +1,74 @@
+# make             the program, build/halo
+# make setup       install the Debian or Ubuntu packages that are missing
+# make demo        filter a sample clip
+# make test        run the tests
+# make lint        check format and style
+
+BUILD ?= build
+PYTHON ?= /usr/bin/python3
+CFLAGS ?= -O2 -g
+WERROR ?=
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all setup demo test test-unit test-cli lint clean
+
+PACKAGES := build-essential pkg-config ffmpeg libavformat-dev libavcodec-dev libavdevice-dev \
+	libavutil-dev libswscale-dev libswresample-dev libsdl2-dev libcmocka-dev opencl-c-headers \
+	ocl-icd-libopencl1 pocl-opencl-icd python3-pytest python3-numpy xvfb xauth x11-apps xdotool
+
+# Expanded only inside recipes, so that `make setup test` finds what setup has just installed.
+MODULES := libavformat libavcodec libavdevice libswscale libswresample libavutil sdl2
+MODULE_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(MODULES)))
+MODULE_LIBS = $(shell pkg-config --libs $(MODULES))
+
+# Contraction would fuse a*b+c on some machines only, and change the bits.
+HALO_CFLAGS = -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -Wall -Wextra \
+	-Wshadow -Wmissing-prototypes $(WERROR) -Isrc -I. $(MODULE_CFLAGS)
+ENGINE_LIBS = $(shell pkg-config --libs libavutil) -pthread -ldl -lm
+
+objects = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
+ENGINE_OBJECTS := $(call objects,$(wildcard src/core/*.c src/filters/*.c))
+PROGRAM_OBJECTS := $(call objects,$(wildcard src/cli/*.c io/*.c display/*.c))
+
+-include src/cpu/rules.mk gpu/rules.mk tests/*/rules.mk
+
+all: $(BUILD)/halo
+
+$(BUILD)/libhalo.a: $(ENGINE_OBJECTS)
+	$(RM) $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/halo: $(PROGRAM_OBJECTS) $(BUILD)/libhalo.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(MODULE_LIBS) $(ENGINE_LIBS)
+
+COMPILE = $(CC) $(HALO_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
+
+$(BUILD)/%.o: %.c | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	$(COMPILE)
+
+setup:
+	@tools/install-packages $(PACKAGES)
+
+demo: $(BUILD)/halo
+	$< media/demo.mp4 -f gaussian=3 $(if $(DISPLAY)$(WAYLAND_DISPLAY),,-y -o $(BUILD)/demo.mp4)
+
+test: test-unit test-cli
+
+test-cli: $(BUILD)/halo
+	HALO=$(abspath $<) $(PYTHON) -m pytest -q tests/cli $(PYTEST_FLAGS)
+
+C_FILES = $(shell find $(wildcard src gpu io display tests) -name '*.[ch]' -o -name '*.cu')
+TIDY_FILES = $(filter-out $(NOT_BUILT),$(filter %.c,$(C_FILES)))
+
+lint:
+	clang-format --dry-run -Werror $(C_FILES)
+	echo $(TIDY_FILES) | xargs -n1 -P"$$(nproc)" sh -c 'clang-tidy --quiet "$$0" -- $(HALO_CFLAGS)'
+
+clean:
+	$(RM) -r $(BUILD)
+
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
