@@ -32,6 +32,8 @@ objects = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
 ENGINE_OBJECTS := $(call objects,$(wildcard src/core/*.c src/filters/*.c))
 PROGRAM_OBJECTS := $(call objects,$(wildcard src/cli/*.c io/*.c display/*.c))
 
+AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
+
 -include src/cpu/rules.mk gpu/rules.mk tests/*/rules.mk
 
 all: $(BUILD)/halo
@@ -44,7 +46,7 @@ $(BUILD)/halo: $(PROGRAM_OBJECTS) $(BUILD)/libhalo.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(MODULE_LIBS) $(ENGINE_LIBS)
 
 COMPILE = $(CC) $(HALO_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
-AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
+
 
 $(BUILD)/%.o: %.c | $(AFTER_SETUP)
 	@mkdir -p $(@D)

@@ -1,0 +1,129 @@
+/* Finds and opens devices. */
+#include <string.h>
+
+#include <libavutil/avstring.h>
+#include <libavutil/macros.h>
+
+#include "core/backend.h"
+#include "core/error.h"
+
+/* In order of preference. */
+static const struct backend *const backends[] = { &cuda_backend, &cpu_backend };
+
+static int open_on(const struct backend *backend, struct halo_device **device,
+                   const struct halo_device_params *params, struct halo_error *error)
+{
+    int status = backend->open_device(device, params, error);
+    if (*device) {
+        (*device)->backend = backend;
+        (*device)->info.backend = backend->name;
+        (*device)->info.index = params->index;
+    }
+    return status;
+}
+
+static int open_named(struct halo_device **device, const struct backend *backend,
+                      const struct halo_device_params *params, struct halo_error *error)
+{
+    struct halo_error cause;
+    int count = backend->count_devices(&cause), status = count;
+    if (count >= 0 && params->index >= count)
+        status = FAILURE(&cause, HALO_UNAVAILABLE, "it has no device %d, only 0 to %d",
+                         params->index, count - 1);
+    else if (count >= 0)
+        status = open_on(backend, device, params, &cause);
+    if (status < 0) {
+        halo_device_close(device);
+        return FAILURE(error, status, "cannot use the %s back end: %s", backend->name,
+                       cause.message);
+    }
+    return HALO_OK;
+}
+
+/* Takes the first real GPU that works, or with an index, the first that has that number. */
+static bool open_gpu(struct halo_device **device, const struct backend *backend,
+                     struct halo_device_params params)
+{
+    int count = backend->count_devices(NULL);
+    int end = params.index ? FFMIN(params.index + 1, count) : count;
+    for (; params.index < end; params.index++) {
+        if (open_on(backend, device, &params, NULL) == HALO_OK && !(*device)->emulated)
+            return true;
+        halo_device_close(device);
+    }
+    return false;
+}
+
+int halo_device_open(struct halo_device **device, const struct halo_device_params *params,
+                     struct halo_error *error)
+{
+    *device = NULL;
+    if (params->index < 0 || params->threads < 0)
+        return FAILURE(error, HALO_INVALID, "a device number or thread count cannot be negative");
+
+    bool automatic = !params->backend || !strcmp(params->backend, "auto");
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(backends); i++) {
+        const struct backend *backend = backends[i];
+        if (automatic ? backend == &cpu_backend : !strcmp(params->backend, backend->name))
+            return open_named(device, backend, params, error);
+        if (automatic && open_gpu(device, backend, *params))
+            return HALO_OK;
+    }
+    return FAILURE(error, HALO_INVALID, "unknown back end '%s'; use auto, cuda, opencl or cpu",
+                   params->backend);
+}
+
+void halo_device_close(struct halo_device **device)
+{
+    if (*device)
+        (*device)->backend->close_device(*device);
+    *device = NULL;
+}
+
+const struct halo_device_info *halo_device_info(const struct halo_device *device)
+{
+    return &device->info;
+}
+
+static struct halo_device_info inspect(const struct backend *backend, int index)
+{
+    struct halo_device *device = NULL;
+    struct halo_error error;
+    int status = open_on(backend, &device, &(struct halo_device_params){ .index = index }, &error);
+    struct halo_device_info info = { .backend = backend->name, .index = index };
+    if (device)
+        info = device->info;
+    if (status < 0)
+        av_strlcpy(info.problem, error.message, sizeof info.problem);
+    halo_device_close(&device);
+    return info;
+}
+
+void halo_device_list(void (*visit)(void *opaque, const struct halo_device_info *info),
+                      void *opaque)
+{
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(backends); i++) {
+        struct halo_error error;
+        struct halo_device_info info = { .backend = backends[i]->name, .index = -1 };
+        int count = backends[i]->count_devices(&error);
+        if (count < 0) {
+            av_strlcpy(info.problem, error.message, sizeof info.problem);
+            visit(opaque, &info);
+        }
+        for (int index = 0; index < count; index++) {
+            info = inspect(backends[i], index);
+            visit(opaque, &info);
+        }
+    }
+}
+
+void *halo_host_alloc(struct halo_device *device, size_t size)
+{
+    return device->backend->host_alloc(device, size);
+}
+
+void halo_host_free(struct halo_device *device, void *memory)
+{
+    if (memory)
+        device->backend->host_free(device, memory);
+}

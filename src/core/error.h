@@ -1,0 +1,14 @@
+#ifndef HALO_CORE_ERROR_H
+#define HALO_CORE_ERROR_H
+
+#include "halo.h"
+
+/* Writes the message, unless `error` is NULL. The arguments may point into the old message. */
+void error_describe(struct halo_error *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* For `return FAILURE(...)`. A macro, so that analysers see which status comes back. */
+#define FAILURE(error, status, ...) (error_describe(error, __VA_ARGS__), (status))
+#define OUT_OF_MEMORY(error) FAILURE(error, HALO_NO_MEMORY, "out of memory")
+
+#endif

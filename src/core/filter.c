@@ -1,0 +1,142 @@
+/* Sets one filter's options from text. AVOption stores them, but its own parser logs its errors
+ * and follows the locale, and a library may do neither. */
+#include "core/filter.h"
+
+#include <math.h>
+#include <string.h>
+
+#include <libavutil/avstring.h>
+#include <libavutil/mem.h>
+
+#include "core/error.h"
+#include "core/number.h"
+
+static const AVOption common_options[] = {
+    { "border",
+      "what lies past the edges",
+      offsetof(struct filter, border),
+      AV_OPT_TYPE_INT,
+      { .i64 = BORDER_MIRROR },
+      BORDER_MIRROR,
+      BORDER_WRAP,
+      0,
+      "border" },
+    { "mirror", .type = AV_OPT_TYPE_CONST, { .i64 = BORDER_MIRROR }, .unit = "border" },
+    { "clamp", .type = AV_OPT_TYPE_CONST, { .i64 = BORDER_CLAMP }, .unit = "border" },
+    { "zero", .type = AV_OPT_TYPE_CONST, { .i64 = BORDER_ZERO }, .unit = "border" },
+    { "wrap", .type = AV_OPT_TYPE_CONST, { .i64 = BORDER_WRAP }, .unit = "border" },
+    TEXT_OPTION(struct filter, planes, "which planes to filter, as letters of yuva", NULL),
+    { 0 },
+};
+
+const AVClass filter_class = {
+    .class_name = "filter",
+    .item_name = av_default_item_name,
+    .option = common_options,
+    .version = LIBAVUTIL_VERSION_INT,
+};
+
+int filter_type_find(const struct filter_type **type, const char *name, struct halo_error *error)
+{
+    char names[256] = "";
+    for (int i = 0; filter_types[i]; i++) {
+        *type = filter_types[i];
+        if (!strcmp(name, (*type)->name))
+            return HALO_OK;
+        av_strlcatf(names, sizeof names, "%s%s", i ? ", " : "", (*type)->name);
+    }
+    return FAILURE(error, HALO_INVALID, "unknown filter '%.60s'; the filters are %s", name, names);
+}
+
+int filter_init(struct filter *filter, const struct filter_type *type, struct halo_error *error)
+{
+    *filter =
+        (struct filter){ .class = &filter_class, .type = type, .options_class = filter_class };
+    filter->options_class.option = type->options;
+    filter->options = av_mallocz(FFMAX(type->size, sizeof(AVClass *)));
+    if (!filter->options)
+        return OUT_OF_MEMORY(error);
+    *(const AVClass **)filter->options = &filter->options_class;
+    av_opt_set_defaults(filter);
+    av_opt_set_defaults(filter->options);
+    return HALO_OK;
+}
+
+/* Appends the names of an object's options, or with a unit, of the words that one accepts. */
+static void list_names(char *text, size_t size, const void *object, const char *unit)
+{
+    for (const AVOption *option = NULL; (option = av_opt_next(object, option));) {
+        bool word = option->type == AV_OPT_TYPE_CONST;
+        if (unit ? word && !strcmp(option->unit, unit) : !word)
+            av_strlcatf(text, size, "%s%s", *text ? ", " : "", option->name);
+    }
+}
+
+static int parse_value(double *number, void *object, const AVOption *option, const char *value,
+                       struct halo_error *error)
+{
+    if (option->unit) {
+        const AVOption *word = av_opt_find(object, value, option->unit, 0, 0);
+        char words[128] = "";
+        list_names(words, sizeof words, object, option->unit);
+        if (!word)
+            return FAILURE(error, HALO_INVALID, "%s must be one of %s, not '%.60s'", option->name,
+                           words, value);
+        *number = word->default_val.i64;
+        return HALO_OK;
+    }
+    bool whole = option->type != AV_OPT_TYPE_DOUBLE;
+    const char *end = number_read(value, number);
+    if (!end || *end || *number < option->min || *number > option->max ||
+        (whole && *number != rint(*number)))
+        return FAILURE(error, HALO_INVALID, "%s must be a %snumber from %g to %g, not '%.60s'",
+                       option->name, whole ? "whole " : "", option->min, option->max, value);
+    return HALO_OK;
+}
+
+int filter_set(struct filter *filter, const char *key, const char *value, struct halo_error *error)
+{
+    void *object = filter->options;
+    const AVOption *option = key ? av_opt_find(object, key, NULL, 0, 0) : av_opt_next(object, NULL);
+    if (!option && key) {
+        object = filter;
+        option = av_opt_find(object, key, NULL, 0, 0);
+    }
+    if (!option) {
+        char names[256] = "";
+        list_names(names, sizeof names, filter->options, NULL);
+        list_names(names, sizeof names, filter, NULL);
+        return FAILURE(error, HALO_INVALID, "no option '%.60s'; its options are %s",
+                       key ? key : value, names);
+    }
+    if (option->type == AV_OPT_TYPE_STRING)
+        return av_opt_set(object, option->name, value, 0) < 0 ? OUT_OF_MEMORY(error) : HALO_OK;
+
+    double number;
+    int status = parse_value(&number, object, option, value, error);
+    if (status == HALO_OK)
+        av_opt_set_double(object, option->name, number, 0);
+    return status;
+}
+
+int filter_prepare(struct filter *filter, struct halo_error *error)
+{
+    static const char letters[] = "yuva";
+    const char *planes = filter->planes ? filter->planes : filter->type->planes;
+    if (!*planes || planes[strspn(planes, letters)])
+        return FAILURE(error, HALO_INVALID, "planes must be letters of yuva, not '%.60s'", planes);
+    for (int i = 0; i < COMPONENT_COUNT; i++)
+        filter->plane_set |= strchr(planes, letters[i]) ? 1u << i : 0;
+    return filter->type->prepare ? filter->type->prepare(filter->options, error) : HALO_OK;
+}
+
+void filter_release(struct filter *filter)
+{
+    if (filter->options) {
+        if (filter->type->release)
+            filter->type->release(filter->options);
+        av_opt_free(filter->options);
+    }
+    av_freep(&filter->options);
+    av_opt_free(filter);
+}

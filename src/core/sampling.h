@@ -1,0 +1,78 @@
+/* How samples are stored and found. Compiled as C, CUDA and OpenCL C. */
+#ifndef HALO_CORE_SAMPLING_H
+#define HALO_CORE_SAMPLING_H
+
+#ifndef INLINE
+#define INLINE static inline __attribute__((always_inline, unused))
+#endif
+
+enum sample_type {
+    SAMPLE_U8,
+    SAMPLE_U16,
+    SAMPLE_F32,
+};
+
+/* A sample's value is (stored >> shift) - zero. A float is its own value. */
+struct samples {
+    int type;
+    int shift;
+    int zero;
+    int max; /* the highest code */
+};
+
+INLINE int sample_size(int type)
+{
+    return 1 << type;
+}
+
+/* Adding this to a float under 2^22 rounds it, half to even, and leaves the integer in the low
+ * bits of the sum. */
+#define ROUNDING_OFFSET 12582912.0f
+
+enum border {
+    BORDER_MIRROR,
+    BORDER_CLAMP,
+    BORDER_ZERO,
+    BORDER_WRAP,
+};
+
+/* The index in [0, size) that stands for any index i, or -1 where the value is zero. */
+INLINE int border_index(int i, int size, int border)
+{
+    if (i >= 0 && i < size)
+        return i;
+    if (border == BORDER_ZERO)
+        return -1;
+    if (border == BORDER_CLAMP || size == 1)
+        return i < 0 ? 0 : size - 1;
+
+    int period = border == BORDER_WRAP ? size : 2 * size - 2;
+    if (i < -period || i >= period)
+        i %= period;
+    if (i < 0)
+        i += period;
+    return i < size ? i : period - i;
+}
+
+/* Where the frames of a window in time lie among the slots that a plane keeps. */
+struct history {
+    int first_slot, slots;
+    int repeats;  /* leading frames of the window that precede the stream */
+    int distinct; /* frames of the window that exist; the last repeats after them */
+};
+
+INLINE int history_slot(struct history history, int frame)
+{
+    int later = frame < history.repeats ? 0 : frame - history.repeats;
+    int slot = history.first_slot + (later < history.distinct ? later : history.distinct - 1);
+    return slot < history.slots ? slot : slot - history.slots;
+}
+
+/* Pointwise formulas of up to two samples a and b, and three constants k. */
+enum formula {
+    FORMULA_LINEAR,    /* k0 a + k1 b + k2 */
+    FORMULA_SHARPEN,   /* a + k0 (a - b), or a where |a - b| < k1 */
+    FORMULA_MAGNITUDE, /* k0 sqrt(a^2 + b^2) */
+};
+
+#endif
