@@ -1,0 +1,12 @@
+/* Stands in for the CUDA back end in a build without nvcc. */
+#include "core/backend.h"
+#include "core/error.h"
+
+static int count_devices(struct halo_error *error)
+{
+    return FAILURE(error, HALO_UNAVAILABLE,
+                   "halo was built without nvcc; install the CUDA Toolkit and rebuild, or use "
+                   "another back end");
+}
+
+const struct backend cuda_backend = { .name = "cuda", .count_devices = count_devices };

@@ -1,0 +1,1 @@
+ENGINE_OBJECTS += $(call objects,gpu/cuda/absent.c)

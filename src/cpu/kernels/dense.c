@@ -1,0 +1,67 @@
+#include "core/linear.h"
+#include "cpu/kernels/kernels.h"
+#include "cpu/kernels/rows.h"
+
+/* With BLOCK_ROWS rows of sums, this many vectors fill the register file. */
+#define VECTORS (LANES == 16 ? 4 : 3)
+
+/* Adds one input row to output rows `first` to `last` of the block. `weights` is the kernel row
+ * for output row `first`; each later output row meets the input one kernel row higher. */
+INLINE void add_row(real sums[BLOCK_ROWS][VECTORS], const float *row, const float *weights,
+                    ptrdiff_t width, int first, int last)
+{
+    for (ptrdiff_t k = 0; k < width; k++) {
+        real samples[VECTORS];
+        UNROLL
+        for (int v = 0; v < VECTORS; v++)
+            samples[v] = real_load(row + k + v * LANES);
+        UNROLL
+        for (int i = first; i <= last; i++) {
+            real weight = real_of(weights[k - (i - first) * width]);
+            UNROLL
+            for (int v = 0; v < VECTORS; v++)
+                sums[i][v] = real_fma(weight, samples[v], sums[i][v]);
+        }
+    }
+}
+
+INLINE void correlate_rows(const struct strip *strip, const float *const *rows, float *const *out,
+                           int width, int height)
+{
+    const float *weights = strip->pass->weights, *last_row = weights + (height - 1) * width;
+    for (int x = strip->area.x0; x < strip->area.x1; x += VECTORS * LANES) {
+        real sums[BLOCK_ROWS][VECTORS] = { 0 };
+        int left = x - width / 2;
+        add_row(sums, rows[0] + left, weights, width, 0, 0);
+        add_row(sums, rows[1] + left, weights + width, width, 0, 1);
+        add_row(sums, rows[2] + left, weights + 2 * width, width, 0, 2);
+        for (int j = 3; j < height; j++)
+            add_row(sums, rows[j] + left, weights + j * width, width, 0, 3);
+        add_row(sums, rows[height] + left, last_row, width, 1, 3);
+        add_row(sums, rows[height + 1] + left, last_row, width, 2, 3);
+        add_row(sums, rows[height + 2] + left, last_row, width, 3, 3);
+
+        real gain = real_of(strip->pass->gain), bias = real_of(strip->pass->bias);
+        UNROLL
+        for (int i = 0; i < BLOCK_ROWS; i++) {
+            UNROLL
+            for (int v = 0; v < VECTORS; v++)
+                real_store(out[i] + x + v * LANES, real_fma(sums[i][v], gain, bias));
+        }
+    }
+}
+
+void FOR_THIS_ISA(dense)(struct strip *strip)
+{
+    int width = 2 * strip->pass->radius_x + 1, height = 2 * strip->pass->radius_y + 1;
+    for (int y = strip->area.y0; y < strip->area.y1; y += BLOCK_ROWS) {
+        const float *rows[MAX_DENSE_SIZE + BLOCK_ROWS];
+        float *out[BLOCK_ROWS];
+        slide_window(strip, y, rows);
+        for (int i = 0; i < BLOCK_ROWS; i++)
+            out[i] = begin_row(strip, &strip->outputs[0], y + i, i);
+        correlate_rows(strip, rows, out, width, height);
+        for (int i = 0; i < BLOCK_ROWS; i++)
+            finish_row(strip, &strip->outputs[0], y + i, out[i]);
+    }
+}

@@ -1,0 +1,7 @@
+#include "cpu/kernels/kernels.h"
+
+cpu_kernel *const FOR_THIS_ISA(cpu_kernels)[PRIMITIVE_COUNT] = {
+    [PRIMITIVE_COMBINE] = FOR_THIS_ISA(combine),   [PRIMITIVE_MATRIX] = FOR_THIS_ISA(matrix),
+    [PRIMITIVE_DENSE] = FOR_THIS_ISA(dense),       [PRIMITIVE_SEPARABLE] = FOR_THIS_ISA(separable),
+    [PRIMITIVE_RESAMPLE] = FOR_THIS_ISA(resample),
+};

@@ -1,0 +1,11 @@
+/* The CPU's kernels. Each file in this folder is built once for each instruction set. */
+#ifndef HALO_CPU_KERNELS_KERNELS_H
+#define HALO_CPU_KERNELS_KERNELS_H
+
+#include "cpu/kernels/vector.h"
+#include "cpu/strip.h"
+
+cpu_kernel FOR_THIS_ISA(combine), FOR_THIS_ISA(matrix), FOR_THIS_ISA(dense),
+    FOR_THIS_ISA(separable), FOR_THIS_ISA(resample);
+
+#endif

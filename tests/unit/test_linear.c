@@ -1,0 +1,190 @@
+/* The linear primitives, through the filters that use them, against float64. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "tests/unit/support/trial.h"
+
+static void add_kernel(struct trial *trial, int width, int height)
+{
+    trial_add_filter(trial, "kernel", "yuv");
+    struct weights k = trial_add_weights(trial, "taps", width, height, 1, false);
+    int bias = random_between(&trial->random, -20, 20);
+    av_bprintf(&trial->filters, ":bias=%d", bias);
+    FOR_EACH_VOLUME (trial, v)
+        volume_correlate(v, k, weights_scale(k), v->component == 'y' ? bias * v->level : 0);
+    free(k.values);
+}
+
+static void add_small_kernel(struct trial *trial)
+{
+    int width = random_between(&trial->random, 1, 10);
+    add_kernel(trial, width, trial->number % 2 ? width : random_between(&trial->random, 1, 10));
+}
+
+/* Every width in turn, since the GPU has kernels for particular ones. */
+static void add_large_kernel(struct trial *trial)
+{
+    int width = 63 - trial->number;
+    add_kernel(trial, width, width % 16 == 15 ? width : random_between(&trial->random, 2, 14));
+}
+
+static void add_tall_kernel(struct trial *trial)
+{
+    add_kernel(trial, 2 + trial->number, 63 - trial->number);
+}
+
+static void add_separable_of(struct trial *trial, int width, int height, bool symmetric)
+{
+    trial_add_filter(trial, "separable", "yuv");
+    struct weights row = trial_add_weights(trial, "row", width, 1, 1, symmetric);
+    struct weights column = trial_add_weights(trial, "column", 1, height, 1, symmetric);
+    FOR_EACH_VOLUME (trial, v) {
+        volume_correlate(v, row, weights_scale(row), 0);
+        volume_correlate(v, column, weights_scale(column), 0);
+    }
+    free(row.values);
+    free(column.values);
+}
+
+static void add_separable(struct trial *trial)
+{
+    int limit = trial->number % 4 ? 20 : 255, width = random_between(&trial->random, 1, limit);
+    add_separable_of(trial, width, random_between(&trial->random, 1, limit), false);
+}
+
+static void add_symmetric(struct trial *trial)
+{
+    int width = 1 + trial->number % 20 * 2;
+    int height = trial->number < 20 ? width : random_between(&trial->random, 0, 20) * 2 + 1;
+    add_separable_of(trial, width, height, true);
+}
+
+static void add_gaussian(struct trial *trial)
+{
+    double sigma = random_between(&trial->random, 0, 50) / 10.0, sigma_y = sigma;
+    trial_add_filter(trial, "gaussian", "yuv");
+    av_bprintf(&trial->filters, ":sigma=%g", sigma);
+    if (trial->number % 3 == 0)
+        av_bprintf(&trial->filters, ":sigma_y=%g", sigma_y = trial->number % 5);
+    FOR_EACH_VOLUME (trial, v)
+        volume_gaussian(v, sigma, sigma_y);
+}
+
+static void add_box(struct trial *trial)
+{
+    int width = random_between(&trial->random, 1, 40), height = width;
+    trial_add_filter(trial, "box", "yuv");
+    av_bprintf(&trial->filters, ":size=%d", width);
+    if (trial->number % 2)
+        av_bprintf(&trial->filters, ":height=%d", height = random_between(&trial->random, 1, 40));
+    double ones[40];
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(ones); i++)
+        ones[i] = 1;
+    FOR_EACH_VOLUME (trial, v) {
+        volume_correlate(v, (struct weights){ ones, width, 1, 1 }, 1.0 / width, 0);
+        volume_correlate(v, (struct weights){ ones, 1, height, 1 }, 1.0 / height, 0);
+    }
+}
+
+static void add_unsharp_above(struct trial *trial, double threshold)
+{
+    double amount = random_between(&trial->random, -5, 15) / 10.0;
+    double sigma = random_between(&trial->random, 3, 30) / 10.0;
+    trial_add_filter(trial, "unsharp", "y");
+    av_bprintf(&trial->filters, ":amount=%g:sigma=%g:threshold=%g", amount, sigma, threshold);
+    FOR_EACH_VOLUME (trial, v) {
+        struct volume blurred = volume_copy(v);
+        volume_gaussian(&blurred, sigma, sigma);
+        FOR_EACH_SAMPLE (v, x, y, t) {
+            double detail = *volume_cell(v, x, y, t) - *volume_cell(&blurred, x, y, t);
+            if (fabs(detail) >= threshold * v->level)
+                *volume_cell(v, x, y, t) += amount * detail;
+        }
+        free(blurred.values);
+    }
+}
+
+static void add_unsharp(struct trial *trial)
+{
+    add_unsharp_above(trial, trial->number % 2 * 7.3);
+}
+
+static void add_chain(struct trial *trial)
+{
+    static recipe *const recipes[] = { add_small_kernel, add_symmetric, add_gaussian, add_box };
+    for (int i = random_between(&trial->random, 2, 5); i > 0; i--) {
+        if (random_between(&trial->random, 0, 2))
+            RANDOM_ELEMENT(&trial->random, recipes)(trial);
+        else
+            add_unsharp_above(trial, 0);
+    }
+}
+
+static void add_nothing(struct trial *trial)
+{
+    trial->tolerance = 1e-9;
+}
+
+static void add_video_output(struct trial *trial)
+{
+    static const char *const formats[] = { "yuv420p",  "yuv444p",     "yuv422p10le", "nv12",
+                                           "yuva420p", "yuv420p10le", "yuv440p",     "gray" };
+    trial->output_pixel_format = RANDOM_ELEMENT(&trial->random, formats);
+    if (trial->number % 2)
+        add_gaussian(trial);
+}
+
+static void identity(struct halo_device *device)
+{
+    run_trials(device, add_nothing, (struct trial_params){ .count = 150, .max_frames = 7 });
+}
+
+static void dense(struct halo_device *device)
+{
+    run_trials(device, add_small_kernel, (struct trial_params){ 0 });
+    run_trials(device, add_large_kernel, (struct trial_params){ 56, 150, .max_height = 40 });
+    run_trials(device, add_tall_kernel, (struct trial_params){ 10, 70, .max_height = 100 });
+}
+
+static void separable(struct halo_device *device)
+{
+    run_trials(device, add_separable, (struct trial_params){ 0 });
+    run_trials(device, add_symmetric, (struct trial_params){ 0 });
+}
+
+static void gaussian(struct halo_device *device)
+{
+    run_trials(device, add_gaussian, (struct trial_params){ 0 });
+}
+
+static void box(struct halo_device *device)
+{
+    run_trials(device, add_box, (struct trial_params){ 0 });
+}
+
+static void unsharp(struct halo_device *device)
+{
+    run_trials(device, add_unsharp, (struct trial_params){ .count = 30, .max_width = 150 });
+}
+
+static void chains(struct halo_device *device)
+{
+    run_trials(device, add_chain, (struct trial_params){ .count = 30, .max_frames = 2 });
+    /* Large enough to be cut into bands and many tiles. */
+    run_trials(device, add_chain, (struct trial_params){ 6, 500, 400, .pixel_format = "yuv420p" });
+}
+
+static void rgb(struct halo_device *device)
+{
+    run_trials(device, add_gaussian, (struct trial_params){ 30, 1200, 20, .rgb = true });
+    run_trials(device, add_video_output, (struct trial_params){ .rgb = true });
+}
+
+int main(void)
+{
+    static const struct device_test tests[] = {
+        DEVICE_TEST(identity), DEVICE_TEST(dense),   DEVICE_TEST(separable), DEVICE_TEST(gaussian),
+        DEVICE_TEST(box),      DEVICE_TEST(unsharp), DEVICE_TEST(chains),    DEVICE_TEST(rgb),
+    };
+    return run_on_every_device("linear", tests, FF_ARRAY_ELEMS(tests)) != 0;
+}
