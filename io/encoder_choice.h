@@ -1,0 +1,47 @@
+/* Picks a video encoder, its pixel format and its settings. */
+#ifndef HALO_IO_ENCODER_CHOICE_H
+#define HALO_IO_ENCODER_CHOICE_H
+
+#include <stdbool.h>
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+
+#include "io/convert.h"
+
+/* What the user asked for. */
+struct encoder_params {
+    const char *codec; /* an encoder's or a codec's name, or NULL to let the container decide */
+    const AVDictionary *options;
+    bool lossless;
+};
+
+struct encoder_choice {
+    const AVCodec *codec;
+    enum AVPixelFormat format;
+};
+
+/* Fails if the user named something that is not a video encoder. */
+int encoder_params_check(const struct encoder_params *params);
+
+/* Chooses for frames like `frame`, whose source had the pixel format `native`. `usual` is the codec
+ * that the output's name implies. */
+int choose_encoder(struct encoder_choice *choice, const struct encoder_params *params,
+                   const AVOutputFormat *output, enum AVCodecID usual, const AVFrame *frame,
+                   enum AVPixelFormat native);
+
+/* The shape in which the encoder is to get frames like this one. Colours are converted only for
+ * codecs that cannot say which range or matrix they use. */
+struct picture_shape choose_shape(struct encoder_choice choice, const AVFrame *frame);
+
+/* Adds the settings that make `context`'s encoder look like its source, or be exact, or keep up
+ * with a live source, and then the user's. */
+int choose_encoder_options(AVDictionary **options, const AVCodecContext *context,
+                           const struct encoder_params *params, bool live);
+
+int add_encoder_option(AVDictionary **options, const char *key, const char *value);
+
+/* Whether the encoder takes only frames that are already on its hardware, as VA-API's do. */
+bool encoder_needs_upload(const AVCodec *codec);
+
+#endif

@@ -1,0 +1,20 @@
+/* Gives an encoder every frame in the one shape that it was opened for. */
+#ifndef HALO_IO_FITTER_H
+#define HALO_IO_FITTER_H
+
+#include "io/convert.h"
+
+/* Zero-initialise it, and set `shape`, `width` and `height`. */
+struct fitter {
+    struct picture_shape shape; /* of the picture, which frames are converted and scaled to */
+    int width, height;          /* at least the picture's: its last column and row are repeated */
+    struct converter converter;
+    struct frame_pool padded, indexed;
+};
+
+/* Replaces `*frame` unless it fits as it is. */
+int fit_frame(struct fitter *fitter, AVFrame **frame);
+
+void fitter_close(struct fitter *fitter);
+
+#endif

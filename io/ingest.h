@@ -1,0 +1,21 @@
+/* Makes decoded frames fit for a chain: upright, and in a pixel format that the engine takes. */
+#ifndef HALO_IO_INGEST_H
+#define HALO_IO_INGEST_H
+
+#include "io/convert.h"
+
+struct ingest {
+    bool as_bgr; /* send every source the BGR way, as 8-bit BGR or BGRA */
+    struct converter converter;
+    struct frame_pool upright;
+};
+
+void ingest_init(struct ingest *ingest, struct halo_device *device, bool as_bgr);
+
+/* Replaces `*frame` if it is not fit as it is. Sets `native` to the format in which raw output and
+ * checksums should hold it: the decoder's, unless there is no exact way back to that. */
+int ingest_frame(struct ingest *ingest, AVFrame **frame, enum AVPixelFormat *native);
+
+void ingest_close(struct ingest *ingest);
+
+#endif

@@ -1,0 +1,77 @@
+#include "io/sink.h"
+
+#include <libavutil/avstring.h>
+
+#include "io/report.h"
+
+static const char *implied_format(const struct location *location)
+{
+    if (location->kind == LOCATION_CAMERA)
+        return "v4l2";
+    if (location->kind == LOCATION_STDIO)
+        return "yuv4mpegpipe";
+    if (location_has_scheme(location, "rtsp,rtsps"))
+        return "rtsp";
+    if (location_has_scheme(location, "rtmp,rtmps"))
+        return "flv";
+    if (location_has_scheme(location, "rtp"))
+        return "rtp_mpegts";
+    if (location_has_scheme(location, "udp,srt,tcp"))
+        return "mpegts";
+    return av_match_ext(location->name, "framemd5") ? "framemd5" : NULL;
+}
+
+static int find_format(const AVOutputFormat **format, const struct sink_params *params)
+{
+    const struct location *location = params->file.location;
+    const char *name = params->format ? params->format : implied_format(location);
+    if (name) {
+        /* People write an extension, such as "mkv" or "y4m", for a muxer's name. */
+        char as_file[64];
+        snprintf(as_file, sizeof as_file, "x.%s", name);
+        *format = av_guess_format(name, NULL, NULL);
+        if (!*format)
+            *format = av_guess_format(NULL, as_file, NULL);
+        if (!*format)
+            return fail(WRONG_USAGE, "there is no format '%s'; `ffmpeg -muxers` lists them", name);
+    } else {
+        *format = av_guess_format(NULL, av_basename(location->name), NULL);
+        if (!*format)
+            return fail(WRONG_USAGE,
+                        "the name %s does not say which format to write; end it in .mp4, .mkv or "
+                        ".webm, or give --format",
+                        location->label);
+    }
+    if ((*format)->video_codec == AV_CODEC_ID_NONE && !params->encoder.codec)
+        return fail(WRONG_USAGE, "the %s format holds no video; try .mp4, .mkv or .webm",
+                    (*format)->name);
+    return 0;
+}
+
+static int refuse_encoder_options(const struct encoder_params *encoder)
+{
+    if (encoder->codec || encoder->options)
+        return fail(WRONG_USAGE, "checksums are of frames that are not encoded; leave out -c, "
+                                 "--crf, --preset and -E");
+    return 0;
+}
+
+int sink_open(struct sink **sink, const struct sink_params *params)
+{
+    const AVOutputFormat *format;
+    *sink = NULL;
+    int err = find_format(&format, params);
+    if (err < 0)
+        return err;
+    const struct encoder_params *encoder = &params->encoder;
+    if (!strcmp(format->name, "null"))
+        return encoder->codec || encoder->options ? muxer_open(sink, params, format) : 0;
+    if ((err = output_file_check(&params->file)) < 0)
+        return err;
+    if (!strcmp(format->name, "framemd5"))
+        return (err = refuse_encoder_options(encoder)) < 0 ? err
+                                                           : checksum_writer_open(sink, params);
+    if (!strcmp(format->name, "image2"))
+        return image_writer_open(sink, params);
+    return muxer_open(sink, params, format);
+}

@@ -1,0 +1,284 @@
+#include "io/source.h"
+
+#include "io/packet_list.h"
+#include "io/timeline.h"
+#include "io/timing.h"
+
+/* How far before a seek's target the packets of other tracks may lie. */
+#define INTERLEAVE_MARGIN SECOND
+#define SUBTITLE_MARGIN (30 * SECOND)
+
+enum {
+    MAX_BACKLOG_BYTES = 64 << 20,
+    MAX_READ_ERRORS = 100, /* in a row, before the rest of the input is given up */
+};
+
+struct source {
+    const struct input_params *params;
+    struct demuxer demuxer;
+    AVFormatContext *catalog;
+    int main_track;
+    const bool *wanted;
+    struct timeline timeline;
+    int64_t pass_start; /* when the current loop began */
+    AVPacket *scratch;
+    /* Read while looking for a key frame, and not yet handed on. */
+    struct packet_list video_backlog, other_backlog;
+    bool ended, pass_has_video, noted_late_track;
+};
+
+int source_open(struct source **opened, const struct input_params *params)
+{
+    struct source *source = *opened = av_mallocz(sizeof *source);
+    if (!source || !(source->scratch = av_packet_alloc()))
+        return AVERROR(ENOMEM);
+    source->params = params;
+    int err = demuxer_open(&source->demuxer, params);
+    if (err >= 0)
+        err = catalog_make(&source->catalog, source->demuxer.context);
+    if (err < 0)
+        return err;
+
+    const char *label = params->location->label;
+    source->main_track = catalog_main_track(source->catalog);
+    if (source->main_track < 0)
+        return fail(AVERROR_STREAM_NOT_FOUND, "%s has no video to filter; name a file that has",
+                    label);
+    if (params->loop && !source_is_seekable(source))
+        return fail(WRONG_USAGE, "--loop needs a file; %s cannot be read twice", label);
+    return 0;
+}
+
+static void clear_backlog(struct source *source)
+{
+    packet_list_clear(&source->video_backlog);
+    packet_list_clear(&source->other_backlog);
+}
+
+void source_close(struct source **closed)
+{
+    struct source *source = *closed;
+    if (!source)
+        return;
+    clear_backlog(source);
+    av_packet_free(&source->scratch);
+    timeline_close(&source->timeline);
+    demuxer_close(&source->demuxer);
+    avformat_free_context(source->catalog);
+    av_freep(closed);
+}
+
+const AVFormatContext *source_catalog(const struct source *source)
+{
+    return source->catalog;
+}
+
+bool source_is_seekable(const struct source *source)
+{
+    const AVIOContext *file = source->demuxer.context->pb;
+    enum location_kind kind = source->params->location->kind;
+    return kind == LOCATION_PATTERN || (file && file->seekable & AVIO_SEEKABLE_NORMAL);
+}
+
+static bool clock_may_jump(const struct source *source)
+{
+    return source->demuxer.context->iformat->flags & AVFMT_TS_DISCONT;
+}
+
+bool source_may_begin_midway(const struct source *source)
+{
+    return clock_may_jump(source) || source->params->live ||
+           source->demuxer.context->iformat->flags & AVFMT_NOTIMESTAMPS;
+}
+
+/* A broadcast clock has no zero of its own, so it begins where the wanted tracks do. */
+static int64_t find_origin(const struct source *source)
+{
+    if (!clock_may_jump(source))
+        return source->demuxer.context->start_time;
+    int64_t origin = AV_NOPTS_VALUE;
+    for (unsigned i = 0; i < source->catalog->nb_streams; i++) {
+        const AVStream *track = source->catalog->streams[i];
+        int64_t start = to_microseconds(track->start_time, track->time_base);
+        if (source->wanted[i] && !track_is_sparse(track) && start != AV_NOPTS_VALUE &&
+            (origin == AV_NOPTS_VALUE || start < origin))
+            origin = start;
+    }
+    return origin;
+}
+
+int source_select(struct source *source, const bool *wanted)
+{
+    source->wanted = wanted;
+    int64_t origin = find_origin(source);
+    source->catalog->start_time = origin == AV_NOPTS_VALUE ? 0 : origin;
+    return timeline_init(&source->timeline, (int)source->catalog->nb_streams, origin,
+                         clock_may_jump(source) || source->params->live);
+}
+
+/* Returns false for a packet that nobody wants. */
+static bool adopt(struct source *source, AVPacket *packet)
+{
+    if (packet->stream_index >= (int)source->catalog->nb_streams) {
+        if (!source->noted_late_track)
+            note("a track that begins partway through %s is left out; to find it, add "
+                 "-I analyzeduration=1G -I probesize=1G",
+                 source->params->location->label);
+        source->noted_late_track = true;
+        return false;
+    }
+    const AVStream *track = source->catalog->streams[packet->stream_index];
+    if (!source->wanted[track->index] || track_is_cover(track))
+        return false;
+    av_packet_rescale_ts(packet, packet->time_base, track->time_base);
+    packet->time_base = track->time_base;
+    timeline_place(&source->timeline, packet, track_is_sparse(track));
+    source->pass_has_video |= track->index == source->main_track;
+    return true;
+}
+
+/* An input that can no longer be read counts as one that was cut short. */
+static int read_wanted(struct source *source, AVPacket *packet)
+{
+    for (int errors = 0; !source->ended;) {
+        int err = demuxer_read(&source->demuxer, packet);
+        if (err == AVERROR_EXIT || err == AVERROR(ENOMEM))
+            return err;
+        if (err >= 0 && adopt(source, packet))
+            return 0;
+        av_packet_unref(packet);
+        if (err < 0) {
+            source->demuxer.damaged |= err != AVERROR_EOF;
+            source->ended = err != AVERROR_INVALIDDATA || ++errors == MAX_READ_ERRORS;
+        }
+    }
+    return AVERROR_EOF;
+}
+
+/* ---- Seeking ---- */
+
+static void restart(struct source *source)
+{
+    clear_backlog(source);
+    timeline_restart(&source->timeline, source->pass_start - source->catalog->start_time);
+    source->ended = source->demuxer.damaged = false;
+}
+
+/* Not every demuxer can seek to its very first packet, but all can be opened again. */
+static int rewind_input(struct source *source)
+{
+    int err = demuxer_reopen(&source->demuxer);
+    if (err < 0)
+        return fail(err, "cannot read %s again: %s", source->params->location->label,
+                    report_reason(err));
+    restart(source);
+    return 0;
+}
+
+static int jump_near(struct source *source, int64_t time)
+{
+    AVRational time_base = source->catalog->streams[source->main_track]->time_base;
+    int64_t ticks = to_ticks(time - source->pass_start + source->catalog->start_time, time_base);
+    int err =
+        av_seek_frame(source->demuxer.context, source->main_track, ticks, AVSEEK_FLAG_BACKWARD);
+    restart(source);
+    return err;
+}
+
+/* Reads on until the main track passes `target`, keeping in the backlog what follows the last key
+ * frame before it. Sets `key_time` to that frame's time, if there is one. A `target` of INT64_MIN
+ * stops at the first key frame instead. */
+static int scan(struct source *source, int64_t target, int64_t *key_time)
+{
+    AVPacket *packet = source->scratch;
+    bool to_first_key = target == INT64_MIN, passed = false;
+    int err = 0;
+    while (!passed && err >= 0 && (err = read_wanted(source, packet)) >= 0) {
+        if (packet->stream_index != source->main_track) {
+            if (to_first_key || packet_end(packet) > target - AUDIO_PREROLL)
+                err = packet_list_push(&source->other_backlog, packet);
+            av_packet_unref(packet);
+        } else {
+            bool key = packet->flags & AV_PKT_FLAG_KEY;
+            int64_t time = to_microseconds(packet->pts, packet->time_base);
+            if (key && time != AV_NOPTS_VALUE && (to_first_key || time <= target))
+                *key_time = time;
+            if (key && time != AV_NOPTS_VALUE && time <= target) {
+                packet_list_clear(&source->video_backlog);
+                source->demuxer.damaged = false;
+            }
+            passed = to_first_key ? key : packet_start(packet) > target;
+            err = packet_list_push(&source->video_backlog, packet);
+        }
+        passed |= source->video_backlog.bytes + source->other_backlog.bytes > MAX_BACKLOG_BYTES;
+    }
+    return err == AVERROR_EOF ? 0 : err;
+}
+
+static int count_wanted(const struct source *source, bool (*matches)(const AVStream *track))
+{
+    int count = 0;
+    for (unsigned i = 0; i < source->catalog->nb_streams; i++)
+        count += source->wanted[i] && matches(source->catalog->streams[i]);
+    return count;
+}
+
+int source_seek(struct source *source, int64_t time)
+{
+    /* Without an index, a seek lands anywhere. Go further back until a key frame turns up. */
+    int64_t margin = count_wanted(source, track_is_sparse) ? SUBTITLE_MARGIN : INTERLEAVE_MARGIN;
+    int64_t key_time = AV_NOPTS_VALUE;
+    for (; time - margin > source->pass_start && jump_near(source, time - margin) >= 0;
+         margin *= 4) {
+        int err = scan(source, time, &key_time);
+        if (err < 0 || key_time != AV_NOPTS_VALUE)
+            return err;
+    }
+    int err = rewind_input(source);
+    return err < 0 ? err : scan(source, time, &key_time);
+}
+
+int source_skip(struct source *source, int64_t start, int64_t *first_frame)
+{
+    *first_frame = AV_NOPTS_VALUE;
+    if (count_wanted(source, track_is_video) > 1) /* each has key frames of its own */
+        return 0;
+    int err = scan(source, INT64_MIN, first_frame);
+    if (err < 0 || *first_frame == AV_NOPTS_VALUE)
+        return err;
+
+    /* An edit list may hide the first key frame. */
+    const AVStream *track = source->catalog->streams[source->main_track];
+    if (track->start_time != AV_NOPTS_VALUE)
+        *first_frame = FFMAX(*first_frame, to_microseconds(track->start_time, track->time_base) -
+                                               source->catalog->start_time);
+    int64_t target = *first_frame + start, key_time;
+    if (source_is_seekable(source) && !clock_may_jump(source))
+        return source_seek(source, target);
+    return scan(source, target, &key_time);
+}
+
+/* ---- Reading ---- */
+
+static int start_next_pass(struct source *source)
+{
+    source->pass_start = source->timeline.end;
+    source->pass_has_video = false;
+    int err = rewind_input(source);
+    return err < 0 ? err : SOURCE_SEAM;
+}
+
+int source_read(struct source *source, AVPacket *packet)
+{
+    if (packet_list_pop(&source->video_backlog, packet) ||
+        packet_list_pop(&source->other_backlog, packet))
+        return 0;
+    int err = source->demuxer.damaged ? AVERROR_EOF : read_wanted(source, packet);
+    if (err != AVERROR_EOF)
+        return err;
+    if (source->demuxer.damaged) {
+        source->demuxer.damaged = false;
+        return SOURCE_DAMAGE;
+    }
+    return source->params->loop && source->pass_has_video ? start_next_pass(source) : err;
+}
