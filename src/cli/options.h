@@ -1,0 +1,42 @@
+/* The command line. One table drives both parsing and --help. */
+#ifndef HALO_CLI_OPTIONS_H
+#define HALO_CLI_OPTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <libavutil/dict.h>
+
+/* Strings point into argv, but for `filters`. What was not given is NULL, zero or false. */
+struct options {
+    const char *input;
+    char *filters;
+
+    const char *output, *format, *check;
+    bool overwrite, preview, no_metadata;
+
+    const char *codec;
+    AVDictionary *encoder_options; /* --crf and --preset too */
+    bool lossless;
+
+    const char *input_format, *size, *rate, *pixel_format;
+    AVDictionary *input_options;
+    int64_t start, duration; /* microseconds */
+    int64_t frames;
+    bool loop, live;
+
+    const char *backend, *isa, *ingest;
+    int64_t device, threads;
+
+    bool stats, quiet, verbose;
+    bool help, version, list_filters, list_devices;
+};
+
+/* The options are to be freed even if parsing fails. */
+int options_parse(struct options *options, int argc, char **argv);
+void options_free(struct options *options);
+
+bool options_ask_for_information(const struct options *options);
+void options_print_help(void);
+
+#endif

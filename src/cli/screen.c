@@ -1,0 +1,72 @@
+#include "cli/screen.h"
+
+#include "io/pixels.h"
+#include "io/report.h"
+
+/* Pixels that are not square are stretched, never squeezed. */
+static struct extent displayed_size(const AVFrame *frame)
+{
+    double aspect = frame->sample_aspect_ratio.num > 0 ? av_q2d(frame->sample_aspect_ratio) : 1;
+    aspect = av_clipd(aspect, 1.0 / 16, 16);
+    return (struct extent){ (int)lrint(frame->width * fmax(aspect, 1)),
+                            (int)lrint(frame->height / fmin(aspect, 1)) };
+}
+
+/* CODING_RGB32 means that the frame has to be converted. */
+static enum picture_coding direct_coding(const struct screen *screen, const AVFrame *frame)
+{
+    if (pixel_format_without_range(frame->format) != AV_PIX_FMT_YUV420P ||
+        tone_map_is_needed(frame) || !window_accepts(screen->window, frame))
+        return CODING_RGB32;
+    enum AVColorSpace matrix = frame_matrix(frame);
+    if (matrix == AVCOL_SPC_SMPTE170M)
+        return frame_is_full_range(frame) ? CODING_JPEG : CODING_BT601;
+    return matrix == AVCOL_SPC_BT709 && !frame_is_full_range(frame) ? CODING_BT709 : CODING_RGB32;
+}
+
+/* Converts no more pixels than the window can show. */
+static int to_rgb32(struct screen *screen, enum layer layer, AVFrame **frame)
+{
+    bool mapped = tone_map_is_needed(*frame);
+    struct extent area = window_picture_area(screen->window);
+    struct picture_shape shape =
+        picture_shape_as(*frame, mapped ? AV_PIX_FMT_RGBA64 : AV_PIX_FMT_RGB32);
+    shape.width = FFMIN(shape.width, area.width);
+    shape.height = FFMIN(shape.height, area.height);
+    screen->converters[layer].for_display = true;
+    int err = convert(&screen->converters[layer], frame, shape);
+    if (err < 0 || !mapped)
+        return err;
+
+    AVFrame *result;
+    err = frame_pool_get(&screen->mapped, &result, *frame, AV_PIX_FMT_RGB32, shape.width,
+                         shape.height);
+    if (err < 0)
+        return err;
+    tone_map_apply(&screen->tone_map, result, *frame);
+    av_frame_free(frame);
+    *frame = result;
+    return 0;
+}
+
+int screen_show(struct screen *screen, enum layer layer, const AVFrame *frame)
+{
+    window_set_shape(screen->window, displayed_size(frame));
+    enum picture_coding coding = direct_coding(screen, frame);
+    AVFrame *shown = av_frame_clone(frame);
+    if (!shown)
+        return AVERROR(ENOMEM);
+    struct halo_error error;
+    int err = coding == CODING_RGB32 ? to_rgb32(screen, layer, &shown) : 0;
+    if (err >= 0 && window_set_picture(screen->window, layer, shown, coding, &error) != HALO_OK)
+        err = fail_engine(HALO_UNAVAILABLE, &error);
+    av_frame_free(&shown);
+    return err;
+}
+
+void screen_close(struct screen *screen)
+{
+    for (int layer = 0; layer < LAYER_COUNT; layer++)
+        converter_close(&screen->converters[layer]);
+    frame_pool_close(&screen->mapped);
+}
