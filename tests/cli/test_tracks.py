@@ -1,0 +1,136 @@
+"""Sound, subtitles, chapters, tags and the other things that travel with the picture."""
+
+from pathlib import Path
+
+import pytest
+from faithful import check_transcode
+from harness import (
+    decode,
+    ffmpeg,
+    ffmpeg_hashes,
+    file_tags,
+    halo,
+    halo_hashes,
+    packets,
+    pattern,
+    probe,
+    streams,
+    tags,
+    tone,
+    video,
+)
+
+each_container = pytest.mark.parametrize("container", [".mp4", ".mkv", ".webm"])
+PICTURE = "-pix_fmt yuv420p"
+NOISE = "-f lavfi -i anoisesrc=d=1:c=pink:seed=1"
+
+
+def make_film():
+    Path("in.srt").write_text("1\n00:00:00,200 --> 00:00:00,700\nÇa va? <i>Oui</i>\n")
+    Path("in.txt").write_text(
+        ";FFMETADATA1\ntitle=Été\n[CHAPTER]\nTIMEBASE=1/10\nSTART=0\nEND=4\ntitle=One\n"
+        "[CHAPTER]\nTIMEBASE=1/10\nSTART=4\nEND=10\ntitle=Two\n"
+    )
+    Path("font.ttf").write_bytes(b"glyphs")
+    ffmpeg(pattern("32x32", 0.04), "cover.png")
+    ffmpeg(
+        pattern(), pattern("32x24", rate=10), NOISE, tone(), "-i in.srt -i in.txt",
+        "-map 0 -map 2 -map 4 -map 1 -map 3 -map_metadata 5", PICTURE,
+        "-c:a:0 flac -c:a:1 pcm_s16le -c:s srt -metadata:s:v:1 title=Side",
+        "-metadata:s:a:0 language=fra -metadata:s:a:1 language=deu -metadata:s:s language=fra",
+        "-disposition:a:0 0 -disposition:a:1 default -disposition:s forced",
+        "-attach font.ttf -metadata:s:t:0 mimetype=font/ttf",
+        "-attach cover.png -metadata:s:t:1 mimetype=image/png in.mkv",
+    )  # fmt: skip
+
+
+@each_container
+def test_everything_in_a_film_is_kept_or_named(container):
+    make_film()
+    lost = check_transcode("in.mkv", container)
+    expected = {".mkv": "", ".mp4": "the attachment font.ttf"}
+    named = lost.partition("cannot carry: ")[2].partition("\n")[0]
+    assert named == expected.get(container, "the attachment font.ttf, cover art")
+    if container == ".mkv":
+        assert tags(streams("out.mkv", "attachment")[0])["filename"] == "font.ttf"
+        assert b"glyphs" in Path("out.mkv").read_bytes()
+
+
+def test_every_video_track_is_filtered():
+    make_film()
+    halo("in.mkv -f gaussian=2 --lossless -o out.mkv")
+    ffmpeg("-i in.mkv -map 0:V:1 -c copy second.mkv")
+    assert ffmpeg_hashes("out.mkv", stream="V:1") == halo_hashes("second.mkv", "-f gaussian=2")
+
+
+def test_no_metadata_strips_the_tags():
+    make_film()
+    halo("in.mkv --no-metadata -o out.mkv")
+    assert set(file_tags("out.mkv")) == {"encoder"}
+    kept = {key for stream in streams("out.mkv") for key in tags(stream)}
+    assert kept == {"duration", "language", "filename", "mimetype"}
+    assert len(probe("out.mkv", "-show_chapters")["chapters"]) == 2
+
+
+@each_container
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        ("in.mp4", "-c:a aac -ac 6"),
+        ("in.ts", "-c:v libx264 -c:a aac"),
+        ("in.ts", "-c:v libx264 -c:a ac3 -ac 6"),
+        ("in.m2ts", "-c:v libx264 -c:a pcm_bluray -ac 2"),
+        ("in.flv", "-c:a nellymoser -ar 22050"),
+        ("in.asf", "-c:a wmav2 -q:v 2"),
+        ("in.avi", "-c:a adpcm_ms -q:v 2"),
+        ("in.mov", "-c:a pcm_s24be -ar 96000"),
+        ("in.webm", "-c:a libvorbis"),
+    ],
+)
+def test_sound_is_copied_or_converted(source, options, container):
+    ffmpeg(pattern(), NOISE, PICTURE, options, source)
+    assert "cannot carry" not in check_transcode(source, container)
+
+
+def test_lossless_converts_sound_losslessly():
+    ffmpeg(pattern(), NOISE, PICTURE, "-c:a pcm_s16le in.mov")
+    halo("in.mov --lossless -o out.mp4")
+    assert decode("out.mp4", "-f s16le", stream="a") == decode("in.mov", "-f s16le", stream="a")
+
+
+@each_container
+def test_quicktime_subtitles_timecode_and_custom_tags(container):
+    Path("in.srt").write_text("1\n00:00:00,200 --> 00:00:00,700\nHello\n")
+    ffmpeg(
+        pattern(rate="30000/1001"), "-i in.srt -c:s mov_text", PICTURE, "-timecode '00:15:45;28'",
+        "-metadata com.example.lens=wide -metadata title=Trip -movflags use_metadata_tags in.mov",
+    )  # fmt: skip
+    assert "cannot carry" not in check_transcode("in.mov", container)
+    assert tags(video("out" + container))["timecode"] == "00:15:45;28"
+    assert file_tags("out" + container)["com.example.lens"] == "wide"
+
+
+def test_subtitles_that_are_not_utf8_are_kept():
+    Path("in.srt").write_bytes("1\n00:00:00,200 --> 00:00:00,700\nÇa va\n".encode("latin-1"))
+    ffmpeg(pattern(), "-i in.srt -c:s copy in.mkv")
+    halo("in.mkv -o out.mp4")
+    assert "Ça va" in decode("out.mp4", "-f srt", stream="s").decode()
+
+
+def test_gopro_telemetry_is_kept_in_mp4_and_named_elsewhere():
+    Path("telemetry").write_bytes(b"DEVC" * 64)
+    ffmpeg(pattern(), "-f data -i telemetry -map 0 -map 1 -c:d copy -c:v libx264", PICTURE, "in.ts")
+    ffmpeg("-i in.ts -map 0 -c copy -tag:d gpmd in.mp4")
+    assert "cannot carry" not in halo("in.mp4 -o out.mp4").stderr
+    assert streams("out.mp4", "data")[0]["codec_tag_string"] == "gpmd"
+    assert packets("out.mp4", "d")[0]["data_hash"] == packets("in.mp4", "d")[0]["data_hash"]
+    assert "cannot carry: track 1 (data, gpmd)" in halo("in.mp4 -o out.mkv").stderr
+
+
+def test_outputs_without_sound_say_so():
+    make_film()
+    named = halo("in.mkv -o out.y4m").stderr
+    assert named.count("cannot carry") == 1
+    assert all(
+        word in named for word in ("(audio, flac)", "(video, h264)", "chapters", "cover art")
+    )
