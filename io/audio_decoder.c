@@ -107,10 +107,8 @@ static int add_frame(struct audio_decoder *decoder, AVFrame *frame)
     return err < 0 ? err : resample(decoder, frame);
 }
 
-int audio_decoder_write(struct audio_decoder *decoder, const AVPacket *packet)
+static int decode(struct audio_decoder *decoder, const AVPacket *packet)
 {
-    if (packet && !packet->size)
-        return 0;
     int err = avcodec_send_packet(decoder->context, packet);
     while (err >= 0 && (err = avcodec_receive_frame(decoder->context, decoder->decoded)) >= 0)
         err = add_frame(decoder, decoder->decoded);
@@ -122,4 +120,35 @@ int audio_decoder_write(struct audio_decoder *decoder, const AVPacket *packet)
     if (err < 0 && err != AVERROR(EAGAIN) && err != AVERROR_EOF && decoder->end != AV_NOPTS_VALUE)
         report_damage();
     return 0;
+}
+
+/* Phones put a second of AMR in a packet, and FFmpeg 5.1 decodes only its first frame. */
+static int decode_amr(struct audio_decoder *decoder, const AVPacket *packet)
+{
+    static const uint8_t sizes_by_mode[2][16] = {
+        { 13, 14, 16, 18, 20, 21, 27, 32, 6 },
+        { 18, 24, 33, 37, 41, 47, 51, 59, 61, 6 },
+    };
+    const uint8_t *sizes = sizes_by_mode[decoder->context->codec_id == AV_CODEC_ID_AMR_WB];
+    AVPacket *part = av_packet_clone(packet);
+    int err = part ? 0 : AVERROR(ENOMEM);
+    for (int at = 0; err >= 0 && at < packet->size; at += part->size) {
+        int mode = packet->data[at] >> 3 & 15;
+        part->data = packet->data + at;
+        part->size = av_clip(sizes[mode], 1, packet->size - at);
+        /* The last modes stand for silence, which the gap in the timestamps brings back. */
+        if (sizes[mode] > 6)
+            err = decode(decoder, part);
+        packet_shift(part, 20 * MILLISECOND);
+    }
+    av_packet_free(&part);
+    return err;
+}
+
+int audio_decoder_write(struct audio_decoder *decoder, const AVPacket *packet)
+{
+    enum AVCodecID codec = decoder->context->codec_id;
+    if (packet && (codec == AV_CODEC_ID_AMR_NB || codec == AV_CODEC_ID_AMR_WB))
+        return decode_amr(decoder, packet);
+    return packet && !packet->size ? 0 : decode(decoder, packet);
 }

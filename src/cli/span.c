@@ -44,7 +44,9 @@ static bool fit_packet(const struct span *span, AVPacket *packet)
     if (start == AV_NOPTS_VALUE)
         return true;
     int64_t preroll = codec->codec_type == AVMEDIA_TYPE_AUDIO ? AUDIO_PREROLL : 0;
-    if (start >= span->cut->end || (start < begin && end <= begin - preroll))
+    /* A subtitle with no duration lasts until the next, so an early one may well be seen. */
+    bool is_past = start < begin && end <= begin - preroll && (span->rebase || end > start);
+    if (start >= span->cut->end || is_past)
         return false;
     if (start < begin || end > span->cut->end)
         trim(packet, codec, FFMAX(begin - start, 0),

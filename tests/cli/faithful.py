@@ -4,7 +4,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
-from harness import decode, file_tags, frames, halo, packets, probe, psnr, streams, tags
+from harness import decode, ffmpeg, file_tags, frames, halo, packets, probe, psnr, streams, tags
 from pytest import approx
 
 MILLISECOND = 0.00101
@@ -112,7 +112,11 @@ def check_video(source, output, old, new, lost):
 
 def sound(path, stream):
     """Mono samples at 8 kHz, and the time of the first."""
-    raw = decode(path, "-ac 1 -ar 8000 -f f32le", stream=stream["index"])
+    mono = "-ac 1 -ar 8000 -f f32le"
+    if stream["codec_name"] == "amr_nb":  # ffmpeg 5.1 decodes all of it only as a bare stream
+        raw = ffmpeg("-i -", mono, "-", input=decode(path, "-c copy -f amr", stream="a"))
+    else:
+        raw = decode(path, mono, stream=stream["index"])
     start = float(frames(path, stream["index"])[0]["best_effort_timestamp_time"])
     return np.frombuffer(raw, "<f4"), start
 
@@ -150,7 +154,9 @@ def check_subtitles(source, output, old, new, shift):
         [float(p["pts_time"]) for p in packets(path, stream["index"]) if int(p["size"]) > 2]
         for path, stream in ((source, old), (output, new))
     ]
-    assert starts[1] == approx([start + shift for start in starts[0]], abs=1.5 * MILLISECOND)
+    expected = np.maximum.accumulate([max(start + shift, 0) for start in starts[0]])
+    # Matroska joins the packets that make up one picture subtitle.
+    assert np.unique(starts[1]) == approx(np.unique(expected), abs=1.5 * MILLISECOND)
 
 
 def check_tags(old, new, lost):

@@ -129,7 +129,7 @@ def decode(path, *arguments, stream="V:0", decoder=None):
 
 
 def ffmpeg_hashes(path, *arguments, **options):
-    return hashes(decode(path, *arguments, "-autoscale 0 -f framemd5", **options))
+    return hashes(decode(path, *arguments, "-noautoscale -f framemd5", **options))
 
 
 def pictures(path, pixel_format="gray", *arguments, **options):

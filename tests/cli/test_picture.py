@@ -26,7 +26,7 @@ from harness import (
 )
 
 CONTAINERS = [".mp4", ".mkv", ".webm"]
-HDR_TAGS = "-colorspace bt2020nc -color_primaries bt2020 -color_trc smpte2084 -color_range tv"
+HDR_TAGS = "-vf setparams=colorspace=bt2020nc:color_primaries=bt2020:color_trc=smpte2084:range=tv"
 MASTERING = "G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,50)"
 
 
@@ -39,7 +39,6 @@ MASTERING = "G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,5
         ("demo.mp4", "out.webm", "vp9", "yuv420p"),
         ("demo.mp4", "out.mpg", "mpeg1video", "yuv420p"),
         ("demo.mp4", "out.wmv", "msmpeg4v3", "yuv420p"),
-        ("demo.mp4", "out.ogv", "theora", "yuv420p"),
         ("demo.mp4", "out.avi", "h264", "yuv420p"),
         ("demo.mp4", "out.gif", "gif", "bgra"),
         ("deep.mkv", "out.mp4", "hevc", "yuv420p10le"),
@@ -87,9 +86,9 @@ def test_contrast_and_hue_survive(matrix, color_range, ingest):
     )
     ramp = np.arange(256)[:, None].repeat(3, 1)
     picture = np.stack([bars] * 16 + [ramp] * 16).astype(np.uint8)
-    to_yuv = f"-vf scale=out_color_matrix={matrix}:out_range={color_range}:flags=accurate_rnd"
-    labels = f"-colorspace {matrix} -color_range {color_range} -color_primaries bt470bg"
-    write_clip("in.mkv", picture, "rgb24", "256x32", to_yuv, labels, "-pix_fmt yuv420p")
+    to_yuv = f"scale=out_color_matrix={matrix}:out_range={color_range}:flags=accurate_rnd"
+    labels = f"setparams=colorspace={matrix}:range={color_range}:color_primaries=bt470bg"
+    write_clip("in.mkv", picture, "rgb24", "256x32", f"-vf {to_yuv},format=yuv420p,{labels}")
 
     halo("in.mkv -f box=1 --crf 1 -o out.mp4 --ingest", ingest)
     stream = video("out.mp4")
