@@ -6,12 +6,6 @@
 #include "io/report.h"
 #include "io/timing.h"
 
-/* Containers round timestamps, some of them to whole video frames. */
-#define JITTER (30 * MILLISECOND)
-
-/* Silence any longer would take more memory than a broken timestamp deserves. */
-#define LONGEST_SILENCE (60 * SECOND)
-
 int audio_decoder_open(struct audio_decoder *decoder, const AVStream *track,
                        struct audio_format output)
 {
@@ -97,11 +91,11 @@ static int add_frame(struct audio_decoder *decoder, AVFrame *frame)
 
     int64_t gap = pts == AV_NOPTS_VALUE ? 0 : av_sat_sub64(time, decoder->end);
     int err = 0;
-    if (gap > to_ticks(JITTER, unit)) {
+    if (gap > to_ticks(AUDIO_JITTER, unit)) {
         if (gap <= to_ticks(LONGEST_SILENCE, unit))
             err = add_silence(decoder, (int)gap);
         decoder->end = time;
-    } else if (gap < -to_ticks(JITTER, unit) && gap > -to_ticks(SECOND / 2, unit)) {
+    } else if (gap < -to_ticks(AUDIO_JITTER, unit) && gap > -to_ticks(SECOND / 2, unit)) {
         return 0;
     }
     return err < 0 ? err : resample(decoder, frame);

@@ -1,5 +1,7 @@
 #include "io/catalog.h"
 
+#include <libavutil/avstring.h>
+
 #include "io/compat.h"
 #include "io/timing.h"
 
@@ -16,6 +18,14 @@ bool track_is_video(const AVStream *track)
 bool track_is_sparse(const AVStream *track)
 {
     return !track_is_video(track) && track->codecpar->codec_type != AVMEDIA_TYPE_AUDIO;
+}
+
+int pcm_sample_bytes(const AVCodecParameters *track)
+{
+    const char *name = avcodec_get_name(track->codec_id);
+    if (!av_strstart(name, "pcm_", NULL) || strstr(name, "planar") || track->sample_rate <= 0)
+        return 0;
+    return av_get_exact_bits_per_sample(track->codec_id) / 8 * track->ch_layout.nb_channels;
 }
 
 int copy_track_format(AVStream *to, const AVStream *from)

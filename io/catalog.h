@@ -23,6 +23,9 @@ bool track_is_video(const AVStream *track);
 /* Subtitles and data, which may be silent for any length of time. */
 bool track_is_sparse(const AVStream *track);
 
+/* The size of one sample of all channels, if the track is interleaved PCM; else 0. */
+int pcm_sample_bytes(const AVCodecParameters *track);
+
 /* Copies the codec parameters, side data and time base. */
 int copy_track_format(AVStream *to, const AVStream *from);
 

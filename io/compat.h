@@ -139,6 +139,16 @@ static inline const AVPacketSideData *stream_side_data(const AVStream *stream,
     return NULL;
 }
 
+/* The crop that a container asks players to make. Before FFmpeg 7.1, none is known. */
+static inline const AVPacketSideData *stream_cropping(av_unused const AVStream *stream)
+{
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 10, 100)
+    return stream_side_data(stream, AV_PKT_DATA_FRAME_CROPPING);
+#else
+    return NULL;
+#endif
+}
+
 /* Copies `data`, replacing any side data of the same type. */
 static inline int stream_set_side_data(AVStream *stream, enum AVPacketSideDataType type,
                                        const void *data, size_t size)

@@ -2,6 +2,8 @@
 
 #include <libavutil/avstring.h>
 
+#include "io/catalog.h"
+
 #define H264 "libx264,libopenh264"
 #define LOSSLESS_H26X "libx264,libx264rgb,libx265"
 
@@ -104,7 +106,7 @@ const AVCodec *next_encoder(const char **list)
 void container_fit_tag(const AVOutputFormat *format, AVCodecParameters *track)
 {
     /* PCM's tag is not kept even then, since the muxer picks one to match the samples. */
-    if (!format->codec_tag || av_get_exact_bits_per_sample(track->codec_id) ||
+    if (!format->codec_tag || pcm_sample_bytes(track) ||
         av_codec_get_id(format->codec_tag, track->codec_tag) != track->codec_id)
         track->codec_tag = 0;
 }
@@ -149,6 +151,9 @@ bool container_holds(const AVOutputFormat *format, AVCodecParameters *const *tra
     if (container_of(format)->features & IS_TRANSPORT_STREAM)
         return transport_stream_holds(track);
     if (track->codec_id == AV_CODEC_ID_NONE)
+        return false;
+    /* FFmpeg 6.1 and later can put PCM in MP4, but few players take it out again. */
+    if (pcm_sample_bytes(track) && !strcmp(format->name, "mp4"))
         return false;
     /* All kinds of data share one codec, so only a tag that the format knows tells them apart. */
     if (track->codec_type == AVMEDIA_TYPE_DATA && !track->codec_tag)

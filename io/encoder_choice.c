@@ -143,6 +143,8 @@ bool encoder_needs_upload(const AVCodec *codec)
 static bool is_usable(enum AVPixelFormat format, const AVCodec *codec)
 {
     int flags = av_pix_fmt_desc_get(format)->flags;
+    if (codec->id == AV_CODEC_ID_VP9 && flags & AV_PIX_FMT_FLAG_ALPHA)
+        return format == AV_PIX_FMT_YUVA420P; /* the others are experimental */
     return !(flags & AV_PIX_FMT_FLAG_HWACCEL) &&
            (!(flags & AV_PIX_FMT_FLAG_PAL) || codec->id == AV_CODEC_ID_GIF);
 }

@@ -4,16 +4,20 @@
 
 #include "io/convert.h"
 
-/* Zero-initialise it, and set `shape`, `width` and `height`. */
+/* Zero-initialise it, and set the first group of fields. */
 struct fitter {
     struct picture_shape shape; /* of the picture, which frames are converted and scaled to */
     int width, height;          /* at least the picture's: its last column and row are repeated */
+    AVRational pixel_aspect;
+
     struct converter converter;
-    struct frame_pool padded, indexed;
+    struct frame_pool boxed, padded, indexed;
 };
 
-/* Replaces `*frame` unless it fits as it is. */
+/* Replaces `*frame` unless it fits as it is. One of other proportions gets black bars. */
 int fit_frame(struct fitter *fitter, AVFrame **frame);
+
+bool fitter_adds_bars(const struct fitter *fitter, const AVFrame *frame);
 
 void fitter_close(struct fitter *fitter);
 

@@ -11,6 +11,12 @@
 /* How much sound before a cut a decoder may need, to be right from the cut onwards. */
 #define AUDIO_PREROLL (250 * MILLISECOND)
 
+/* A smaller gap in sound is a container's rounding, which may be to whole video frames. */
+#define AUDIO_JITTER (30 * MILLISECOND)
+
+/* Filling a longer gap would take more memory than a broken timestamp deserves. */
+#define LONGEST_SILENCE (60 * SECOND)
+
 static inline int64_t to_microseconds(int64_t ticks, AVRational time_base)
 {
     return av_rescale_q_rnd(ticks, time_base, AV_TIME_BASE_Q,

@@ -324,6 +324,42 @@ static bool is_unwanted_preroll(const struct tracks *tracks, const AVPacket *pac
            (!(features(tracks) & IS_QUICKTIME) || tracks->params->live);
 }
 
+/* QuickTime and AVI lay PCM end to end, whatever its timestamps, so a gap must be filled. */
+static int fill_gap(struct tracks *tracks, const struct track *track, const AVPacket *next)
+{
+    int sample_bytes = pcm_sample_bytes(track->format);
+    if (!sample_bytes || track->last_dts == AV_NOPTS_VALUE || next->pts == AV_NOPTS_VALUE ||
+        !(features(tracks) & (IS_QUICKTIME | HAS_FIXED_RATE)))
+        return 0;
+    AVRational sample = { 1, track->format->sample_rate };
+    int64_t end =
+        av_rescale_q(track->last_dts + track->last_duration, track->stream->time_base, sample);
+    int64_t gap = av_rescale_q(next->pts, next->time_base, sample) - end;
+    if (gap < to_ticks(AUDIO_JITTER, sample) || gap > to_ticks(LONGEST_SILENCE, sample) ||
+        gap > INT_MAX / 2 / sample_bytes)
+        return 0;
+
+    AVPacket *silence = av_packet_alloc();
+    int err = silence ? av_new_packet(silence, (int)gap * sample_bytes) : AVERROR(ENOMEM);
+    if (err >= 0) {
+        enum AVCodecID codec = track->format->codec_id;
+        memset(silence->data,
+               codec == AV_CODEC_ID_PCM_U8      ? 0x80
+               : codec == AV_CODEC_ID_PCM_ALAW  ? 0xD5
+               : codec == AV_CODEC_ID_PCM_MULAW ? 0xFF
+                                                : 0,
+               silence->size);
+        silence->stream_index = next->stream_index;
+        silence->flags = AV_PKT_FLAG_KEY;
+        silence->time_base = sample;
+        silence->pts = end;
+        silence->duration = gap;
+        err = tracks->deliver(tracks->opaque, silence);
+    }
+    av_packet_free(&silence);
+    return err;
+}
+
 int tracks_write(struct tracks *tracks, AVPacket *packet)
 {
     struct track *track = &tracks->all[packet->stream_index];
@@ -331,7 +367,8 @@ int tracks_write(struct tracks *tracks, AVPacket *packet)
         return track->recoder->write(track->recoder, packet);
     if (!track->stream || (!track->video && is_unwanted_preroll(tracks, packet)))
         return 0;
-    return tracks->deliver(tracks->opaque, packet);
+    int err = fill_gap(tracks, track, packet);
+    return err < 0 ? err : tracks->deliver(tracks->opaque, packet);
 }
 
 void tracks_retime(struct tracks *tracks, AVPacket *packet)

@@ -251,6 +251,7 @@ static int open_encoder(struct video_encoder *encoder, const AVFrame *frame)
     const AVCodec *codec = encoder->choice.codec;
     struct fitter *fitter = &encoder->fitter;
     fitter->shape = choose_shape(encoder->choice, frame);
+    fitter->pixel_aspect = frame->sample_aspect_ratio;
 
     /* Each field of an interlaced 4:2:0 frame needs an even height of its own. */
     int err = try_size(encoder, frame, 1, 1);
@@ -285,7 +286,12 @@ int video_encoder_describe(const struct video_encoder *encoder, AVStream *stream
     const AVDictionaryEntry *timecode = av_dict_get(encoder->first->metadata, "timecode", NULL, 0);
     if (timecode)
         av_dict_set(&stream->metadata, "timecode", timecode->value, 0);
-    return side_data_to_track(stream, encoder->first);
+    const AVStream *source = encoder->params.track;
+    const AVPacketSideData *crop = stream_cropping(source);
+    if (crop && source->codecpar->width == context->width &&
+        source->codecpar->height == context->height)
+        err = stream_set_side_data(stream, crop->type, crop->data, crop->size);
+    return err < 0 ? err : side_data_to_track(stream, encoder->first);
 }
 
 /* ---- Encoding ---- */
@@ -293,17 +299,20 @@ int video_encoder_describe(const struct video_encoder *encoder, AVStream *stream
 static int check_shape(struct video_encoder *encoder, const AVFrame *frame)
 {
     struct picture_shape first = encoder->fitter.shape;
-    bool resized = frame->width != first.width || frame->height != first.height;
+    bool resized = frame->width != first.width || frame->height != first.height ||
+                   fitter_adds_bars(&encoder->fitter, frame);
     bool changed =
         resized || !pixel_traits_hold(pixel_traits(first.format), pixel_traits(frame->format));
     double time = (double)frame->pts * av_q2d(frame->time_base);
     if (changed && encoder->params.user->lossless)
         return fail(AVERROR(EINVAL),
-                    "the picture changes to %dx%d %s at %.3f s, which one --lossless track cannot "
+                    "the picture changes its shape to %dx%d %s at %.3f s, which one --lossless "
+                    "track cannot "
                     "hold; split it there with --duration and --start",
                     frame->width, frame->height, av_get_pix_fmt_name(frame->format), time);
     if (resized && !encoder->noted_change)
-        note("the picture changes to %dx%d at %.3f s; frames are scaled to the first size, %dx%d",
+        note("the picture changes its shape to %dx%d at %.3f s; frames are fitted to the first "
+             "size, %dx%d",
              frame->width, frame->height, time, first.width, first.height);
     encoder->noted_change |= resized;
     return 0;
@@ -364,7 +373,6 @@ static int prepare(struct video_encoder *encoder, AVFrame **frame)
     stamp(encoder, *frame);
     (*frame)->pict_type = AV_PICTURE_TYPE_NONE; /* or encoders would copy the source's */
     (*frame)->quality = encoder->context->global_quality;
-    (*frame)->sample_aspect_ratio = encoder->context->sample_aspect_ratio;
     return encoder->context->hw_frames_ctx ? upload(encoder->context->hw_frames_ctx, frame) : 0;
 }
 

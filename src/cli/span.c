@@ -1,5 +1,6 @@
 #include "cli/span.h"
 
+#include "io/catalog.h"
 #include "io/timing.h"
 
 /* Containers round times to the millisecond, and so do people. */
@@ -19,11 +20,9 @@ static void shift_frame(AVFrame *frame, int64_t microseconds)
 /* Shortens a packet by so much at each end. Compressed sound can only be told to stop early. */
 static void trim(AVPacket *packet, const AVCodecParameters *codec, int64_t head, int64_t tail)
 {
-    int bits = av_get_exact_bits_per_sample(codec->codec_id);
-    bool pcm = bits && bits % 8 == 0 && !strstr(avcodec_get_name(codec->codec_id), "planar");
-    if (pcm && codec->sample_rate > 0) {
+    int64_t sample_bytes = pcm_sample_bytes(codec);
+    if (sample_bytes) {
         AVRational sample = { 1, codec->sample_rate };
-        int64_t sample_bytes = bits / 8 * codec->ch_layout.nb_channels;
         int skipped = (int)FFMIN(to_ticks(head, sample) * sample_bytes, packet->size);
         packet->data += skipped;
         packet->size -= skipped;

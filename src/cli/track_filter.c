@@ -1,6 +1,9 @@
 #include "cli/track_filter.h"
 
+#include <unistd.h>
+
 #include <libavutil/fifo.h>
+#include <libavutil/imgutils.h>
 
 #include "io/compat.h"
 #include "io/ingest.h"
@@ -10,6 +13,7 @@
 
 struct track_filter {
     struct track_filter_params params;
+    int64_t memory; /* the machine's, in bytes */
     struct ingest ingest;
     struct frame_pool outputs;
     struct converter restorer;
@@ -28,6 +32,7 @@ int track_filter_open(struct track_filter **opened, const struct track_filter_pa
     if (!filter)
         return AVERROR(ENOMEM);
     filter->params = *params;
+    filter->memory = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     filter->outputs.device = params->device;
     ingest_init(&filter->ingest, params->device, params->ingest_bgr);
     filter->in_flight = av_fifo_alloc2(8, sizeof(struct item), 0);
@@ -158,6 +163,20 @@ static struct halo_frame planes_of(const AVFrame *frame)
     return planes;
 }
 
+/* The kernel promises memory that it does not have, and kills the process that comes for it. */
+static int check_memory(const struct track_filter *filter, const AVFrame *frame)
+{
+    int64_t frames = 2 * ((int64_t)av_fifo_can_read(filter->in_flight) + 1);
+    int64_t needed =
+        frames * av_image_get_buffer_size(frame->format, frame->width, frame->height, 1);
+    if (needed <= filter->memory)
+        return 0;
+    return fail(AVERROR(ENOMEM),
+                "this chain holds more frames of %dx%d than fit in the machine's %" PRId64
+                " MB; look across fewer frames",
+                frame->width, frame->height, filter->memory >> 20);
+}
+
 static int start_job(struct track_filter *filter, struct item *item)
 {
     const AVFrame *input = item->original = item->frame;
@@ -189,6 +208,8 @@ int track_filter_send(struct track_filter *filter, struct item *item,
     int err = ingest_frame(&filter->ingest, &item->frame, &native);
     if (err >= 0)
         err = match_chain(filter, item, native, filters);
+    if (err >= 0)
+        err = check_memory(filter, item->frame);
     if (err >= 0)
         err = start_job(filter, item);
     item_free(item);

@@ -48,10 +48,10 @@ def aspect(stream):
     return float(Fraction(ratio)) or 1
 
 
-def times(decoded, stream):
+def times(decoded):
     """A raw stream has no times, so its frames are counted off at its rate."""
     if any("best_effort_timestamp_time" not in frame for frame in decoded):
-        return np.arange(len(decoded)) / float(Fraction(stream["r_frame_rate"]))
+        return np.arange(len(decoded)) * duration(decoded[0])
     return np.array([float(frame["best_effort_timestamp_time"]) for frame in decoded])
 
 
@@ -100,11 +100,11 @@ def check_video(source, output, old, new, lost):
     """Returns how far the output's clock is from the source's."""
     before, after = frames(source, old["index"]), frames(output, new["index"])
     assert len(after) == len(before)
-    shifts = times(after, new) - times(before, old)
+    shifts = times(after) - times(before)
     assert np.ptp(shifts) <= MILLISECOND
     if output.suffix == ".mp4" and duration(before[-1]) and not before[0]["interlaced_frame"]:
         end = float(new["start_time"]) + float(new["duration"])
-        assert end - times(after, new)[-1] == approx(duration(before[-1]), abs=2 * MILLISECOND)
+        assert end - times(after)[-1] == approx(duration(before[-1]), abs=2 * MILLISECOND)
     check_picture(old, before[0], new, after[0], lost)
     assert psnr(thumbnails(source, old["index"]), thumbnails(output, new["index"])) > 27
     return shifts[0]

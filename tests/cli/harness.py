@@ -63,6 +63,11 @@ def probe(path, *arguments):
 
 
 @functools.cache
+def full_help():
+    return ffmpeg("-h long")
+
+
+@functools.cache
 def has_encoder(name):
     return f" {name} ".encode() in ffmpeg("-encoders")
 
@@ -124,7 +129,9 @@ EVERY_FRAME = "-fps_mode passthrough -enc_time_base 1:1000000"
 
 def decode(path, *arguments, stream="V:0", decoder=None):
     """Runs ffmpeg on every frame of one video track, as it is."""
-    choice = f"-c:v {decoder}" if decoder else ""
+    choice = f"-c:v {decoder} " if decoder else ""
+    if b"-apply_cropping" in full_help():  # halo leaves a container's crop to the player
+        choice += "-apply_cropping codec"
     return ffmpeg(choice, "-i", [f"file:{path}"], f"-map 0:{stream}", EVERY_FRAME, *arguments, "-")
 
 

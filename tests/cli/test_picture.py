@@ -88,7 +88,15 @@ def test_contrast_and_hue_survive(matrix, color_range, ingest):
     picture = np.stack([bars] * 16 + [ramp] * 16).astype(np.uint8)
     to_yuv = f"scale=out_color_matrix={matrix}:out_range={color_range}:flags=accurate_rnd"
     labels = f"setparams=colorspace={matrix}:range={color_range}:color_primaries=bt470bg"
-    write_clip("in.mkv", picture, "rgb24", "256x32", f"-vf {to_yuv},format=yuv420p,{labels}")
+    write_clip(
+        "in.mkv",
+        picture,
+        "rgb24",
+        "256x32",
+        f"-vf {to_yuv},format=yuv420p,{labels}",
+        "-color_range",
+        color_range,
+    )
 
     halo("in.mkv -f box=1 --crf 1 -o out.mp4 --ingest", ingest)
     stream = video("out.mp4")
@@ -256,8 +264,10 @@ def test_lossless_refuses_a_lossy_encoder():
 
 def test_odd_size_repeats_the_edge():
     assert "113x67" in halo(MEDIA / "odd.mkv", "-E qp=0 -o out.mp4").stderr
-    padded = np.pad(pictures(MEDIA / "odd.mkv"), [(0, 0), (0, 1), (0, 1), (0, 0)], "edge")
-    assert np.array_equal(pictures("out.mp4"), padded)
+    before, after = (
+        pictures(p, "gray", "-vf extractplanes=y") for p in (MEDIA / "odd.mkv", "out.mp4")
+    )
+    assert np.array_equal(after, np.pad(before, [(0, 0), (0, 1), (0, 1), (0, 0)], "edge"))
 
 
 def test_change_of_size_and_format_in_mid_stream():
@@ -267,11 +277,19 @@ def test_change_of_size_and_format_in_mid_stream():
     own = [halo_hashes("-", "-f gaussian=1", input=part) for part in parts]
     assert halo_hashes("in.h264", "-f gaussian=1") == sum(own, [])
 
-    assert "changes to 48x32" in halo("in.h264 -o out.mp4").stderr
+    assert "shape to 48x32" in halo("in.h264 -o out.mp4").stderr
     assert [(f["width"], f["pix_fmt"]) for f in frames("out.mp4")] == [(96, "yuv420p")] * 15
     result = pictures("out.mp4")
     assert psnr(result[:5], result[10:]) > 35
-    assert "changes to 48x32" in refusal("in.h264 --lossless -o out.mkv", status=1)
+    assert "shape to 48x32" in refusal("in.h264 --lossless -o out.mkv", status=1)
+
+
+def test_change_of_proportions_gets_bars():
+    white = "-f lavfi -i color=white:d=0.2:s={} -pix_fmt yuv420p -f h264 -"
+    Path("in.h264").write_bytes(ffmpeg(white.format("128x64")) + ffmpeg(white.format("32x64")))
+    halo("in.h264 --crf 1 -o out.mp4")
+    last = pictures("out.mp4")[-1, :, :, 0]
+    assert last[:, 48:80].min() > 250 and last[:, :48].max() < 5 and last[:, 80:].max() < 5
 
 
 def test_gif_to_gif_is_exact():

@@ -82,6 +82,8 @@ def test_checksum_file_is_as_ffmpeg_writes_it():
 def test_identity_returns_every_sample(pixel_format):
     noisy = "-vf scale,format=gbrap16le,noise=alls=60:allf=t,scale"
     raw = ffmpeg(pattern("48x26", 0.12), noisy, "-pix_fmt", pixel_format, "-f rawvideo -")
+    if pixel_format == "x2rgb10le":  # two bits are no sample
+        raw = (np.frombuffer(raw, "<u4") & 0x3FFFFFFF).tobytes()
     source = f"- --input-format rawvideo --size 48x26 --pixel-format {pixel_format}"
     assert halo(source, "--format rawvideo -o -", input=raw).stdout == raw
 

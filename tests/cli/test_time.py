@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from faithful import MILLISECOND
 from harness import (
     DEMO,
     EVERY_FRAME,
@@ -59,7 +60,7 @@ def beep_after_flash(path):
 def test_sound_stays_in_sync(source, options, container):
     flash_and_beep(source, options)
     halo(source, f"-o out.{container}")
-    assert beep_after_flash(f"out.{container}") == approx(beep_after_flash(source), abs=0.001)
+    assert beep_after_flash(f"out.{container}") == approx(beep_after_flash(source), abs=MILLISECOND)
 
 
 @pytest.mark.parametrize("container", CONTAINERS)
@@ -67,15 +68,16 @@ def test_sound_stays_in_sync(source, options, container):
 def test_sound_stays_in_sync_across_a_cut(codec, container):
     flash_and_beep("in.mov", f"-c:a {codec}")
     halo(f"in.mov --start 0.5 --duration 1 -o out.{container}")
-    assert beep_after_flash(f"out.{container}") == approx(0, abs=0.001)
+    assert beep_after_flash(f"out.{container}") == approx(0, abs=MILLISECOND)
     sound = decode(f"out.{container}", "-ac 1 -ar 1000 -f u8", stream="a")
     assert len(sound) == approx(1000, abs=45)
 
 
-def test_a_gap_in_converted_sound_stays_a_gap():
+@pytest.mark.parametrize("output", ["out.mp4", "out.mov", "out.webm"])
+def test_a_gap_in_the_sound_stays_a_gap(output):
     flash_and_beep("in.mkv", "-c:a pcm_s16le -af 'aselect=not(between(t\\,0.2\\,0.7))'")
-    halo("in.mkv -o out.mp4")
-    assert beep_after_flash("out.mp4") == approx(0, abs=0.001)
+    halo("in.mkv -o", output)
+    assert beep_after_flash(output) == approx(0, abs=MILLISECOND)
 
 
 def retimed(path, milliseconds, codec="libx264"):

@@ -120,7 +120,7 @@ def test_subtitles_that_are_not_utf8_are_kept():
 def test_gopro_telemetry_is_kept_in_mp4_and_named_elsewhere():
     Path("telemetry").write_bytes(b"DEVC" * 64)
     ffmpeg(pattern(), "-f data -i telemetry -map 0 -map 1 -c:d copy -c:v libx264", PICTURE, "in.ts")
-    ffmpeg("-i in.ts -map 0 -c copy -tag:d gpmd in.mp4")
+    ffmpeg("-i in.ts -map 0 -c copy -tag:d gpmd -bsf:d setts=duration=9000 in.mp4")
     assert "cannot carry" not in halo("in.mp4 -o out.mp4").stderr
     assert streams("out.mp4", "data")[0]["codec_tag_string"] == "gpmd"
     assert packets("out.mp4", "d")[0]["data_hash"] == packets("in.mp4", "d")[0]["data_hash"]
