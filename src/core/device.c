@@ -8,7 +8,7 @@
 #include "core/error.h"
 
 /* In order of preference. */
-static const struct backend *const backends[] = { &cuda_backend, &cpu_backend };
+static const struct backend *const backends[] = { &cuda_backend, &opencl_backend, &cpu_backend };
 
 static int open_on(const struct backend *backend, struct halo_device **device,
                    const struct halo_device_params *params, struct halo_error *error)

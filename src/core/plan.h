@@ -46,13 +46,6 @@ enum primitive {
     PRIMITIVE_COUNT,
 };
 
-/* Output i weighs `taps` inputs from (i / up) * down + origin on, with row i % up of the weights.
- */
-struct resampling {
-    int vertical;
-    int up, down, origin, taps;
-};
-
 #define MAX_OPERANDS 3
 
 struct pass {

@@ -68,6 +68,17 @@ INLINE int history_slot(struct history history, int frame)
     return slot < history.slots ? slot : slot - history.slots;
 }
 
+/* Output i weighs `taps` inputs from resampling_start on, with row i % up of the weights. */
+struct resampling {
+    int vertical;
+    int up, down, origin, taps;
+};
+
+INLINE int resampling_start(struct resampling resampling, int i)
+{
+    return i / resampling.up * resampling.down + resampling.origin;
+}
+
 /* Pointwise formulas of up to two samples a and b, and three constants k. */
 enum formula {
     FORMULA_LINEAR,    /* k0 a + k1 b + k2 */

@@ -11,7 +11,7 @@ static void resample_down(const struct strip *strip, int y, float *out)
     memset(out + x0, 0, (x1 - x0) * sizeof *out);
     for (int k = 0; k < r.taps; k++) {
         int source =
-            border_index(y / r.up * r.down + r.origin + k, strip->inputs[0].height, pass->border);
+            border_index(resampling_start(r, y) + k, strip->inputs[0].height, pass->border);
         if (source < 0)
             continue;
         const float *row = read_row(strip, &strip->inputs[0], source, 1);
@@ -27,12 +27,12 @@ static void resample_across(const struct strip *strip, int y, float *out)
     struct resampling r = pass->resampling;
     int x0 = strip->area.x0, x1 = strip->area.x1;
     float *row = ring_row(&strip->spare, 1) - r.origin;
-    unpack_bordered_row(row, &strip->inputs[0], y, x0 / r.up * r.down + r.origin,
-                        (x1 - 1) / r.up * r.down + r.origin + r.taps, pass->border);
+    unpack_bordered_row(row, &strip->inputs[0], y, resampling_start(r, x0),
+                        resampling_start(r, x1 - 1) + r.taps, pass->border);
 
     for (int x = x0; x < x1; x++) {
         const float *weights = pass->weights + x % r.up * r.taps;
-        const float *samples = row + x / r.up * r.down + r.origin;
+        const float *samples = row + resampling_start(r, x);
         float sum = 0;
         for (int k = 0; k < r.taps; k++)
             sum = fmaf(weights[k], samples[k], sum);

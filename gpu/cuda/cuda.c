@@ -1,0 +1,172 @@
+/* The CUDA driver. The runtime is linked statically and looks for NVIDIA's driver only when it is
+ * first called, so halo starts on machines that have none. */
+#include <cuda_runtime_api.h>
+
+#include <libavutil/avstring.h>
+
+#include "core/error.h"
+#include "gpu/gpu.h"
+
+extern const void *const cuda_kernels[KERNEL_COUNT];
+
+static int check(cudaError_t result, const char *call, struct halo_error *error)
+{
+    if (result == cudaSuccess)
+        return HALO_OK;
+    return FAILURE(error, result == cudaErrorMemoryAllocation ? HALO_NO_MEMORY : HALO_DEVICE_FAILED,
+                   "%s failed: %s; the cpu back end gives the same result", call,
+                   cudaGetErrorString(result));
+}
+
+/* The current device belongs to the thread, and any thread may call, so each call selects it. */
+#define CALL(gpu, error, function, ...)                                                            \
+    (check(cudaSetDevice((gpu)->base.info.index), "cudaSetDevice", error)                          \
+         ? HALO_DEVICE_FAILED                                                                      \
+         : check(function(__VA_ARGS__), #function, error))
+
+static int alloc(struct gpu *gpu, void **buffer, size_t size, struct halo_error *error)
+{
+    int status = CALL(gpu, error, cudaMalloc, buffer, size);
+    if (status == HALO_OK)
+        status = CALL(gpu, error, cudaMemsetAsync, *buffer, 0, size, cudaStreamPerThread);
+    return status < 0 ? status : CALL(gpu, error, cudaStreamSynchronize, cudaStreamPerThread);
+}
+
+static void free_buffer(struct gpu *gpu, void *buffer)
+{
+    (void)CALL(gpu, NULL, cudaFree, buffer);
+}
+
+static void *alloc_pinned(struct gpu *gpu, size_t size, void **handle)
+{
+    return CALL(gpu, NULL, cudaMallocHost, handle, size) < 0 ? NULL : *handle;
+}
+
+static void free_pinned(struct gpu *gpu, void *memory, void *handle)
+{
+    (void)handle;
+    (void)CALL(gpu, NULL, cudaFreeHost, memory);
+}
+
+static int open_queue(struct gpu *gpu, void **queue, struct halo_error *error)
+{
+    cudaStream_t stream = NULL;
+    int status = CALL(gpu, error, cudaStreamCreateWithFlags, &stream, cudaStreamNonBlocking);
+    *queue = stream;
+    return status;
+}
+
+static void close_queue(struct gpu *gpu, void *queue)
+{
+    (void)CALL(gpu, NULL, cudaStreamSynchronize, queue);
+    (void)CALL(gpu, NULL, cudaStreamDestroy, queue);
+}
+
+static int load_kernel(struct gpu *gpu, int kernel, struct halo_error *error)
+{
+    return CALL(gpu, error, cudaFuncSetAttribute, cuda_kernels[kernel],
+                cudaFuncAttributeMaxDynamicSharedMemorySize, gpu->limits.shared_bytes);
+}
+
+static int launch(struct gpu *gpu, void *queue, const struct launch *launch,
+                  struct kernel_buffers buffers, struct halo_error *error)
+{
+    void *arguments[] = { (void *)&launch->arguments, &buffers.work, &buffers.input,
+                          &buffers.output, &buffers.table };
+    dim3 blocks = { launch->blocks_x, launch->blocks_y, 1 };
+    dim3 threads = { gpu->limits.threads, 1, 1 };
+    return CALL(gpu, error, cudaLaunchKernel, cuda_kernels[launch->kernel], blocks, threads,
+                arguments, launch->shared_bytes, queue);
+}
+
+static int copy(struct gpu *gpu, void *queue, struct transfer t, struct halo_error *error)
+{
+    void *device = (uint8_t *)t.buffer + t.offset;
+    void *to = t.to_device ? device : t.host, *from = t.to_device ? t.host : device;
+    enum cudaMemcpyKind kind = t.to_device ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+    if (transfer_is_one_run(t))
+        return CALL(gpu, error, cudaMemcpyAsync, to, from, t.row_bytes * t.rows, kind, queue);
+    return CALL(gpu, error, cudaMemcpy2DAsync, to, t.to_device ? t.pitch : t.host_stride, from,
+                t.to_device ? t.host_stride : t.pitch, t.row_bytes, t.rows, kind, queue);
+}
+
+static int mark(struct gpu *gpu, void *queue, void **event, struct halo_error *error)
+{
+    /* Blocking, so that a waiting thread leaves its core to the decoder and the encoder. */
+    cudaEvent_t created = *event;
+    int status = created ? HALO_OK
+                         : CALL(gpu, error, cudaEventCreateWithFlags, &created,
+                                cudaEventBlockingSync | cudaEventDisableTiming);
+    *event = created;
+    return status < 0 ? status : CALL(gpu, error, cudaEventRecord, created, queue);
+}
+
+static int await(struct gpu *gpu, void *queue, void *event, struct halo_error *error)
+{
+    return queue ? CALL(gpu, error, cudaStreamWaitEvent, queue, event, 0)
+                 : CALL(gpu, error, cudaEventSynchronize, event);
+}
+
+static void free_event(struct gpu *gpu, void *event)
+{
+    (void)CALL(gpu, NULL, cudaEventDestroy, event);
+}
+
+static const struct gpu_driver driver = {
+    .alloc = alloc,
+    .free = free_buffer,
+    .alloc_pinned = alloc_pinned,
+    .free_pinned = free_pinned,
+    .open_queue = open_queue,
+    .close_queue = close_queue,
+    .load_kernel = load_kernel,
+    .launch = launch,
+    .copy = copy,
+    .mark = mark,
+    .await = await,
+    .free_event = free_event,
+};
+
+static int count_devices(struct halo_error *error)
+{
+    int count = 0, version = 0;
+    cudaDriverGetVersion(&version);
+    cudaError_t result = cudaGetDeviceCount(&count);
+    if (result != cudaSuccess)
+        return FAILURE(error, HALO_UNAVAILABLE, "%s",
+                       version ? cudaGetErrorString(result) : "no NVIDIA driver is installed");
+    return count;
+}
+
+static int open_device(struct halo_device **device, const struct halo_device_params *params,
+                       struct halo_error *error)
+{
+    struct gpu *gpu = gpu_create(device, sizeof *gpu, &driver);
+    if (!gpu)
+        return OUT_OF_MEMORY(error);
+    gpu->base.info.index = params->index;
+
+    struct cudaDeviceProp properties;
+    int status = CALL(gpu, error, cudaGetDeviceProperties, &properties, params->index);
+    if (status != HALO_OK)
+        return status;
+    av_strlcpy(gpu->base.info.name, properties.name, sizeof gpu->base.info.name);
+    gpu->memory_bytes = properties.totalGlobalMem;
+    gpu->limits = (struct gpu_limits){ MAX_THREADS, properties.sharedMemPerBlockOptin };
+
+    /* Shows now, while another back end can still be chosen, that this build suits the card. */
+    return load_kernel(gpu, KERNEL_combine, error);
+}
+
+static void close_device(struct halo_device *device)
+{
+    gpu_destroy((struct gpu *)device);
+}
+
+const struct backend cuda_backend = {
+    .name = "cuda",
+    .count_devices = count_devices,
+    .open_device = open_device,
+    .close_device = close_device,
+    GPU_BACKEND_FUNCTIONS,
+};

@@ -1,0 +1,13 @@
+/* Builds the whole catalogue ahead of time. */
+#define THREADS MAX_THREADS
+
+#include "gpu/kernels/catalogue.h"
+#include "gpu/kernels/dense.h"
+#include "gpu/kernels/pointwise.h"
+#include "gpu/kernels/resample.h"
+#include "gpu/kernels/separable.h"
+
+KERNEL_CATALOGUE(DEFINE_KERNEL)
+
+#define KERNEL_ADDRESS(name, body, size) (const void *)halo_##name,
+extern "C" const void *const cuda_kernels[] = { KERNEL_CATALOGUE(KERNEL_ADDRESS) };

@@ -1,0 +1,44 @@
+/* Chooses the kernel and the tile for a pass, within a device's limits. */
+#ifndef HALO_GPU_LAUNCH_H
+#define HALO_GPU_LAUNCH_H
+
+#include "core/plan.h"
+#include "gpu/kernels/arguments.h"
+#include "gpu/kernels/catalogue.h"
+
+#define KERNEL_NUMBER(name, body, size) KERNEL_##name,
+enum {
+    KERNEL_CATALOGUE(KERNEL_NUMBER) KERNEL_COUNT
+};
+
+struct kernel_info {
+    const char *name, *body;
+    int size;
+};
+
+extern const struct kernel_info kernel_catalogue[KERNEL_COUNT];
+
+/* Every pass fits these. */
+#define MIN_THREADS LINE_QUADS
+#define MIN_SHARED_BYTES (32 * 1024)
+
+struct gpu_limits {
+    int threads; /* in a block: a power of two, up to MAX_THREADS */
+    int shared_bytes;
+};
+
+struct launch {
+    int kernel;
+    int blocks_x, blocks_y;
+    int shared_bytes;
+    struct arguments arguments;
+};
+
+/* The most floats of the table that a pass can take: a multiple of four. */
+int launch_table_size(const struct pass *pass);
+
+/* The operands in `launch` are set already. `table` is this pass's part of it, full of zeros. */
+void launch_plan(struct launch *launch, const struct pass *pass, struct gpu_limits limits,
+                 float *table);
+
+#endif

@@ -1,0 +1,164 @@
+#include "gpu/program.h"
+
+#include <libavutil/common.h>
+#include <libavutil/mem.h>
+
+#include "core/error.h"
+#include "core/storage.h"
+
+/* One memory sector. Rows of common widths then have no padding, and travel as a single run. */
+#define PITCH_ALIGNMENT 32
+
+static struct frame_shape shape_of(const struct layout *layout)
+{
+    struct frame_shape shape = { 0 };
+    for (int i = 0; i < layout->data_count; i++) {
+        shape.offsets[i] = shape.size;
+        shape.pitches[i] = FFALIGN(layout->row_bytes[i], PITCH_ALIGNMENT);
+        shape.size += shape.pitches[i] * layout->rows[i];
+    }
+    return shape;
+}
+
+static struct operand operand_of(const struct program *program, const struct placement *placements,
+                                 int index)
+{
+    const struct plane *plane = &program->plan->planes[index];
+    struct operand operand = {
+        .space = SPACE_WORK,
+        .offset = placements[index].offset,
+        .pitch = placements[index].pitch,
+        .slot_bytes = placements[index].slot_bytes,
+        .width = plane->width,
+        .height = plane->height,
+        .step = plane->step,
+        .has_quads = plane->step == 1 && plane->width >= 4,
+        .samples = plane->samples,
+    };
+    if (plane->home == PLANE_INPUT || plane->home == PLANE_OUTPUT) {
+        bool input = plane->home == PLANE_INPUT;
+        const struct frame_shape *shape = input ? &program->input : &program->output;
+        size_t pitch = shape->pitches[plane->data_index];
+        operand.space = input ? SPACE_INPUT : SPACE_OUTPUT;
+        operand.offset =
+            shape->offsets[plane->data_index] + plane->first_row * pitch + plane->offset;
+        operand.pitch = pitch * plane->row_step;
+    }
+    return operand;
+}
+
+static int plan_launches(struct program *program, const struct placement *placements, float *table,
+                         struct halo_error *error)
+{
+    struct gpu *gpu = program->gpu;
+    int status = HALO_OK;
+    for (int p = 0, start = 0; p < program->plan->pass_count && status == HALO_OK; p++) {
+        const struct pass *pass = &program->plan->passes[p];
+        struct launch *launch = &program->launches[p];
+        for (int i = 0; i < pass->input_count; i++)
+            launch->arguments.in[i] = operand_of(program, placements, pass->inputs[i]);
+        for (int i = 0; i < pass->output_count; i++)
+            launch->arguments.out[i] = operand_of(program, placements, pass->outputs[i]);
+        launch->arguments.table_start = start;
+        launch_plan(launch, pass, gpu->limits, table + start);
+        start += launch_table_size(pass);
+        status = gpu->driver->load_kernel(gpu, launch->kernel, error);
+    }
+    return status;
+}
+
+static int upload_table(struct program *program, void *queue, float *table, size_t size,
+                        struct halo_error *error)
+{
+    struct gpu *gpu = program->gpu;
+    int status = gpu->driver->alloc(gpu, &program->table, size, error);
+    struct transfer transfer = { .to_device = true,
+                                 .host = table,
+                                 .buffer = program->table,
+                                 .host_stride = size,
+                                 .pitch = size,
+                                 .row_bytes = size,
+                                 .rows = 1 };
+    if (status == HALO_OK)
+        status = gpu->driver->copy(gpu, queue, transfer, error);
+    return status < 0 ? status : gpu_finish(gpu, queue, error);
+}
+
+static int allocate_work(struct program *program, struct placement *placements, int frames,
+                         struct halo_error *error)
+{
+    struct gpu *gpu = program->gpu;
+    size_t work = storage_place(program->plan, (struct storage_params){ 0 }, placements);
+    size_t needed = work + frames * (program->input.size + program->output.size);
+    if (needed > gpu->memory_bytes)
+        return FAILURE(error, HALO_NO_MEMORY,
+                       "the chain needs %zu MiB at this frame size, and the GPU has %zu MiB; use "
+                       "fewer frames in its filters, or the cpu back end",
+                       needed >> 20, gpu->memory_bytes >> 20);
+    return work ? gpu->driver->alloc(gpu, &program->work, work, error) : HALO_OK;
+}
+
+int program_open(struct program *program, struct gpu *gpu, const struct plan *plan, void *queue,
+                 int frames, struct halo_error *error)
+{
+    *program = (struct program){
+        .gpu = gpu,
+        .plan = plan,
+        .input = shape_of(&plan->input),
+        .output = shape_of(&plan->output),
+        .launches = av_calloc(plan->pass_count, sizeof *program->launches),
+    };
+    size_t table_bytes = 0;
+    for (int p = 0; p < plan->pass_count; p++)
+        table_bytes += launch_table_size(&plan->passes[p]) * sizeof(float);
+    float *table = av_mallocz(table_bytes);
+    struct placement *placements = av_calloc(plan->plane_count, sizeof *placements);
+
+    int status = program->launches && table && placements ? HALO_OK : OUT_OF_MEMORY(error);
+    if (status == HALO_OK)
+        status = allocate_work(program, placements, frames, error);
+    if (status == HALO_OK)
+        status = plan_launches(program, placements, table, error);
+    if (status == HALO_OK)
+        status = upload_table(program, queue, table, table_bytes, error);
+    av_free(placements);
+    av_free(table);
+    return status;
+}
+
+void program_close(struct program *program)
+{
+    if (program->work)
+        program->gpu->driver->free(program->gpu, program->work);
+    if (program->table)
+        program->gpu->driver->free(program->gpu, program->table);
+    av_free(program->launches);
+}
+
+static void aim_at_tick(struct arguments *a, const struct plan *plan, const struct pass *pass,
+                        const struct tick *tick)
+{
+    for (int i = pass->input_count - 1; i >= 0; i--) {
+        a->history = tick_history(tick, pass, &plan->planes[pass->inputs[i]]);
+        a->in[i].offset += a->history.first_slot * a->in[i].slot_bytes;
+    }
+    for (int i = 0; i < pass->output_count; i++)
+        a->out[i].offset +=
+            tick_output_slot(tick, pass, &plan->planes[pass->outputs[i]]) * a->out[i].slot_bytes;
+}
+
+int program_run(const struct program *program, void *queue, const struct tick *tick, void *input,
+                void *output, struct halo_error *error)
+{
+    struct kernel_buffers buffers = { program->work, input, output, program->table };
+    int status = HALO_OK;
+    for (int p = 0; p < program->plan->pass_count && status == HALO_OK; p++) {
+        const struct pass *pass = &program->plan->passes[p];
+        if (!tick_runs_pass(tick, pass))
+            continue;
+        struct launch launch = program->launches[p];
+        aim_at_tick(&launch.arguments, program->plan, pass, tick);
+        status = program->gpu->driver->launch(program->gpu, queue, &launch, buffers, error);
+    }
+    return status;
+}

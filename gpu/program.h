@@ -1,0 +1,31 @@
+/* A plan made ready for a GPU: its launches, its scratch memory and its weights. It runs on frames
+ * that are on the device already. */
+#ifndef HALO_GPU_PROGRAM_H
+#define HALO_GPU_PROGRAM_H
+
+#include "gpu/gpu.h"
+
+/* Where a frame's planes lie in a device buffer. */
+struct frame_shape {
+    size_t offsets[4], pitches[4], size;
+};
+
+struct program {
+    struct gpu *gpu;
+    const struct plan *plan;
+    struct frame_shape input, output;
+    struct launch *launches; /* one for each pass */
+    void *work, *table;
+};
+
+/* `frames` is how many pairs of input and output buffers the caller will add: a chain too large for
+ * the device is refused before anything is allocated. Close the program after a failure too. */
+int program_open(struct program *program, struct gpu *gpu, const struct plan *plan, void *queue,
+                 int frames, struct halo_error *error);
+void program_close(struct program *program);
+
+/* Ticks share scratch memory, so they all go on one queue. */
+int program_run(const struct program *program, void *queue, const struct tick *tick, void *input,
+                void *output, struct halo_error *error);
+
+#endif
