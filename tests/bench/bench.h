@@ -1,0 +1,78 @@
+/* The benchmark prints Markdown tables. Each contender's output is checked, and a wrong one or a
+ * failed call ends the run. */
+#ifndef HALO_TESTS_BENCH_H
+#define HALO_TESTS_BENCH_H
+
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <libavutil/macros.h>
+
+#include "halo.h"
+
+struct bench {
+    struct halo_device *cpu, *cuda, *opencl;        /* a GPU that is absent is NULL */
+    double bytes_a_microsecond, fmas_a_microsecond; /* the GPU's ceilings, measured in this run */
+};
+
+void bench_cpu(const struct bench *bench);
+void bench_kernels(const struct bench *bench);
+void bench_colour(const struct bench *bench);
+void bench_transfers(const struct bench *bench);
+void bench_ladder(const struct bench *bench);
+
+_Noreturn void stop(const char *what, const char *why);
+void must(int status, const struct halo_error *error);
+
+/* Does the work `count` times, and returns when it is all done. */
+typedef void workload(void *opaque, int count);
+
+/* Microseconds for one turn: the median of several batches, after a warm-up. */
+double measure(workload *run, void *opaque);
+
+/* A cell of a table; NAN stands for an absent contender. */
+void print_time(double time);
+void print_ratio(double ratio);
+
+/* Packed frames of seeded noise in memory from halo_host_alloc. */
+struct frames {
+    struct halo_device *device;
+    struct halo_format format;
+    size_t size; /* of one */
+    int count;
+    uint8_t *memory;
+};
+
+struct frames frames_make(struct halo_device *device, struct halo_format format, int count);
+struct halo_frame frames_at(const struct frames *frames, int index);
+void frames_free(struct frames *frames);
+
+/* Sends frames through the library, host to host. */
+struct stream {
+    struct halo_filters *filters;
+    struct halo_chain *chain;
+    struct frames input, output;
+};
+
+struct stream stream_open(struct halo_device *device, struct halo_format format,
+                          const char *filters, int frames, int frames_in_flight);
+workload stream_run;
+void stream_close(struct stream *stream);
+
+/* Stops unless `output` is what `cpu` makes of the first frame of noise in that format. */
+void check_against_cpu(struct halo_device *cpu, struct halo_format format, const char *filters,
+                       const void *output);
+
+/* Seeded weights that sum to one, and the text of a filter that applies them with a clamped
+ * border. A separable mask is the product of its `line`. */
+struct mask {
+    int size;
+    float line[63], weights[63 * 63];
+    char filter[63 * 63 * 16];
+};
+
+void mask_make(struct mask *mask, int size, bool separable);
+
+#endif

@@ -1,0 +1,57 @@
+/* halo-bench [SECTION...] */
+#include <string.h>
+
+#include "tests/bench/bench.h"
+#ifdef BENCH_CUDA
+#include "tests/bench/rig.h"
+#endif
+
+static const struct section {
+    const char *name;
+    void (*run)(const struct bench *bench);
+    bool needs_cuda;
+} sections[] = {
+#ifdef BENCH_CUDA
+    { "kernels", bench_kernels, true },
+    { "colour", bench_colour, true },
+    { "transfers", bench_transfers, true },
+    { "ladder", bench_ladder, true },
+#endif
+    { "cpu", bench_cpu, false },
+};
+
+static struct halo_device *open_device(const char *backend)
+{
+    struct halo_device *device;
+    struct halo_error error;
+    int status =
+        halo_device_open(&device, &(struct halo_device_params){ .backend = backend }, &error);
+    printf("- %s: %s\n", backend, status < 0 ? error.message : halo_device_info(device)->name);
+    return device;
+}
+
+int main(int argc, char **argv)
+{
+    setlinebuf(stdout);
+    struct bench bench = { 0 };
+    bench.cpu = open_device("cpu");
+    bench.cuda = open_device("cuda");
+    bench.opencl = open_device("opencl");
+#ifdef BENCH_CUDA
+    if (bench.cuda)
+        measure_ceilings(&bench);
+#endif
+    for (size_t s = 0; s < FF_ARRAY_ELEMS(sections); s++) {
+        bool wanted = argc == 1;
+        for (int i = 1; i < argc; i++)
+            wanted |= !strcmp(argv[i], sections[s].name);
+        if (wanted && sections[s].needs_cuda && !bench.cuda)
+            printf("\n%s: skipped, since CUDA is absent\n", sections[s].name);
+        else if (wanted)
+            sections[s].run(&bench);
+    }
+    halo_device_close(&bench.opencl);
+    halo_device_close(&bench.cuda);
+    halo_device_close(&bench.cpu);
+    return 0;
+}

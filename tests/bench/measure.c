@@ -1,0 +1,185 @@
+/* Timing, and the inputs that are timed. */
+#include <string.h>
+
+#include <libavutil/imgutils.h>
+#include <libavutil/lfg.h>
+#include <libavutil/pixdesc.h>
+#include <libavutil/time.h>
+
+#include "tests/bench/bench.h"
+
+enum {
+    BATCHES = 7,
+    BATCH_MICROSECONDS = 15000,
+};
+
+void stop(const char *what, const char *why)
+{
+    fprintf(stderr, "\nhalo-bench: %.100s: %s\n", what, why);
+    exit(1);
+}
+
+void must(int status, const struct halo_error *error)
+{
+    if (status != HALO_OK)
+        stop("halo", error->message);
+}
+
+static double time_batch(workload *run, void *opaque, int count)
+{
+    int64_t start = av_gettime_relative();
+    run(opaque, count);
+    return (double)(av_gettime_relative() - start) / count;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    return FFDIFFSIGN(*(const double *)a, *(const double *)b);
+}
+
+double measure(workload *run, void *opaque)
+{
+    run(opaque, 1);
+    int count = 1;
+    while (time_batch(run, opaque, count) * count < BATCH_MICROSECONDS)
+        count *= 2;
+    double times[BATCHES];
+    for (int i = 0; i < BATCHES; i++)
+        times[i] = time_batch(run, opaque, count);
+    qsort(times, BATCHES, sizeof *times, compare_times);
+    return times[BATCHES / 2];
+}
+
+void print_time(double time)
+{
+    if (isnan(time))
+        printf(" absent |");
+    else
+        printf(" %.*f |", time < 10 ? 2 : time < 100 ? 1 : 0, time);
+}
+
+void print_ratio(double ratio)
+{
+    printf(isnan(ratio) ? " |" : " %.2f |", ratio);
+}
+
+struct frames frames_make(struct halo_device *device, struct halo_format format, int count)
+{
+    enum AVPixelFormat id = av_get_pix_fmt(format.pixel_format);
+    struct frames frames = { device, format,
+                             av_image_get_buffer_size(id, format.width, format.height, 1), count,
+                             NULL };
+    frames.memory = halo_host_alloc(device, frames.size * count);
+    if (!frames.memory)
+        stop("frames", "out of memory");
+
+    int depth = av_pix_fmt_desc_get(id)->comp[0].depth;
+    uint32_t state = 1;
+    for (size_t i = 0; i < frames.size / ((depth + 7) / 8); i++) {
+        state = state * 1664525 + 1013904223;
+        if (depth == 32)
+            ((float *)frames.memory)[i] = state / 0x1p32f;
+        else if (depth > 8)
+            ((uint16_t *)frames.memory)[i] = state >> (32 - depth);
+        else
+            frames.memory[i] = state >> 24;
+    }
+    for (int i = 1; i < count; i++)
+        memcpy(frames.memory + i * frames.size, frames.memory, frames.size);
+    return frames;
+}
+
+struct halo_frame frames_at(const struct frames *frames, int index)
+{
+    uint8_t *data[4];
+    int strides[4];
+    av_image_fill_arrays(data, strides, frames->memory + index % frames->count * frames->size,
+                         av_get_pix_fmt(frames->format.pixel_format), frames->format.width,
+                         frames->format.height, 1);
+    return (struct halo_frame){ { data[0], data[1], data[2], data[3] },
+                                { strides[0], strides[1], strides[2], strides[3] } };
+}
+
+void frames_free(struct frames *frames)
+{
+    halo_host_free(frames->device, frames->memory);
+}
+
+struct stream stream_open(struct halo_device *device, struct halo_format format,
+                          const char *filters, int frames, int frames_in_flight)
+{
+    struct halo_error error;
+    struct stream stream = { .input = frames_make(device, format, frames),
+                             .output = frames_make(device, format, frames) };
+    must(halo_filters_parse(&stream.filters, filters, &error), &error);
+    struct halo_chain_params params = { device, stream.filters, format, NULL, frames_in_flight };
+    must(halo_chain_open(&stream.chain, &params, &error), &error);
+    return stream;
+}
+
+void stream_run(void *opaque, int count)
+{
+    struct stream *stream = opaque;
+    struct halo_error error;
+    struct halo_job done;
+    for (int i = 0; i < count; i++) {
+        struct halo_job job = { .input = frames_at(&stream->input, i),
+                                .output = frames_at(&stream->output, i) };
+        int status;
+        while ((status = halo_chain_send(stream->chain, &job, &error)) == HALO_AGAIN)
+            must(halo_chain_receive(stream->chain, &done, &error), &error);
+        must(status, &error);
+    }
+    int status = halo_chain_send(stream->chain, NULL, &error);
+    while (status == HALO_OK)
+        status = halo_chain_receive(stream->chain, &done, &error);
+    must(status == HALO_AGAIN ? HALO_OK : status, &error);
+}
+
+void stream_close(struct stream *stream)
+{
+    halo_chain_close(&stream->chain);
+    halo_filters_free(&stream->filters);
+    frames_free(&stream->input);
+    frames_free(&stream->output);
+}
+
+void check_against_cpu(struct halo_device *cpu, struct halo_format format, const char *filters,
+                       const void *output)
+{
+    struct stream stream = stream_open(cpu, format, filters, 1, 1);
+    stream_run(&stream, 1);
+    if (memcmp(output, stream.output.memory, stream.output.size) != 0)
+        stop(filters, "the output is not the CPU's");
+    stream_close(&stream);
+}
+
+static void normalise(float *weights, int count)
+{
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += weights[i];
+    for (int i = 0; i < count; i++)
+        weights[i] /= sum;
+}
+
+void mask_make(struct mask *mask, int size, bool separable)
+{
+    AVLFG random;
+    av_lfg_init(&random, size);
+    mask->size = size;
+    for (int i = 0; i <= size / 2; i++)
+        mask->line[i] = mask->line[size - 1 - i] = 1 + av_lfg_get(&random) % 1000;
+    normalise(mask->line, size);
+    for (int i = 0; i < size * size; i++)
+        mask->weights[i] = separable ? mask->line[i / size] * mask->line[i % size]
+                                     : 1 + av_lfg_get(&random) % 1000;
+    normalise(mask->weights, size * size);
+
+    int length = snprintf(mask->filter, sizeof mask->filter, "%s",
+                          separable ? "separable=border=clamp:row=" : "kernel=border=clamp:taps=");
+    for (int i = 0; i < (separable ? size : size * size); i++)
+        length +=
+            snprintf(mask->filter + length, sizeof mask->filter - length, "%.9g%c",
+                     separable ? mask->line[i] : mask->weights[i], (i + 1) % size ? ' ' : ';');
+}

@@ -1,0 +1,74 @@
+#include "tests/bench/npp.h"
+
+#include <nppi_filtering_functions.h>
+
+struct npp_call {
+    enum operation operation;
+    NppStreamContext context;
+    void *weights; /* on the device */
+};
+
+static NppStreamContext context_for(cudaStream_t stream)
+{
+    struct cudaDeviceProp device;
+    must_cuda(cudaGetDeviceProperties(&device, 0));
+    return (NppStreamContext){
+        .hStream = stream,
+        .nMultiProcessorCount = device.multiProcessorCount,
+        .nMaxThreadsPerMultiProcessor = device.maxThreadsPerMultiProcessor,
+        .nMaxThreadsPerBlock = device.maxThreadsPerBlock,
+        .nSharedMemPerBlock = device.sharedMemPerBlock,
+        .nCudaDevAttrComputeCapabilityMajor = device.major,
+        .nCudaDevAttrComputeCapabilityMinor = device.minor,
+        .nStreamFlags = cudaStreamNonBlocking,
+    };
+}
+
+static NppStatus call_npp(const struct rival *rival, void *in, void *out)
+{
+    const struct npp_call *call = rival->state;
+    struct halo_format format = rival->rig->host.format;
+    int pitch = rival->rig->host.size / format.height, taps = rival->mask->size;
+    NppiSize size = { format.width, format.height }, window = { taps, taps };
+    NppiPoint origin = { 0, 0 }, anchor = { taps / 2, taps / 2 };
+    NppiBorderType border = NPP_BORDER_REPLICATE;
+
+    switch (call->operation) {
+    case OPERATION_DENSE:
+        if (pitch > format.width)
+            return nppiFilterBorder_32f_C1R_Ctx(in, pitch, size, origin, out, pitch, size,
+                                                call->weights, window, anchor, border,
+                                                call->context);
+        return nppiFilterBorder32f_8u_C1R_Ctx(in, pitch, size, origin, out, pitch, size,
+                                              call->weights, window, anchor, border, call->context);
+    case OPERATION_GAUSSIAN:
+        return nppiFilterGaussAdvancedBorder_8u_C1R_Ctx(in, pitch, size, origin, out, pitch, size,
+                                                        taps, call->weights, border, call->context);
+    case OPERATION_BOX:
+        return nppiFilterBoxBorder_8u_C1R_Ctx(in, pitch, size, origin, out, pitch, size, window,
+                                              anchor, border, call->context);
+    }
+    return NPP_BAD_ARGUMENT_ERROR;
+}
+
+static void launch(const struct rival *rival, void *input, void *output)
+{
+    if (call_npp(rival, input, output) < 0)
+        stop("NPP", "a call failed");
+}
+
+double time_npp(struct rig *rig, enum operation operation, const struct mask *mask)
+{
+    /* NPP convolves, so it gets the mask back to front. */
+    int count = operation == OPERATION_DENSE ? mask->size * mask->size : mask->size;
+    float reversed[FF_ARRAY_ELEMS(mask->weights)];
+    for (int i = 0; i < count; i++)
+        reversed[count - 1 - i] = operation == OPERATION_DENSE ? mask->weights[i] : mask->line[i];
+
+    struct npp_call call = { operation, context_for(rig->queue), NULL };
+    must_cuda(cudaMalloc(&call.weights, sizeof reversed));
+    rig_copy(rig, true, reversed, call.weights, 0, count * sizeof *reversed);
+    double time = time_rival(&(struct rival){ launch, rig, mask, &call });
+    must_cuda(cudaFree(call.weights));
+    return time;
+}

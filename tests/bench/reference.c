@@ -1,0 +1,62 @@
+/* What results and times are compared with: float64 arithmetic, and the GPU's own ceilings. */
+#include <libavutil/common.h>
+#include <libavutil/lfg.h>
+
+#include "tests/bench/rig.h"
+#include "tests/bench/rungs.h"
+
+static double sample_at(const struct rig *rig, const void *plane, int x, int y)
+{
+    struct halo_format format = rig->host.format;
+    size_t i =
+        (size_t)av_clip(y, 0, format.height - 1) * format.width + av_clip(x, 0, format.width - 1);
+    bool floats = rig->plan.input.components[COMPONENT_Y].samples.type == SAMPLE_F32;
+    return floats ? ((const float *)plane)[i] * 255.0 : ((const uint8_t *)plane)[i];
+}
+
+void check_correlation(struct rig *rig, const struct mask *mask, const char *who)
+{
+    struct halo_format format = rig->host.format;
+    const void *output = rig_output(rig);
+    /* In 8-bit levels. NPP truncates its 8-bit results. */
+    double tolerance = rig->host.size == (size_t)format.width * format.height ? 1.01 : 0.002;
+    AVLFG random;
+    av_lfg_init(&random, 1);
+    for (int n = 0; n < 2000; n++) {
+        int x = n < 4 ? n % 2 * (format.width - 1) : (int)(av_lfg_get(&random) % format.width);
+        int y = n < 4 ? n / 2 * (format.height - 1) : (int)(av_lfg_get(&random) % format.height);
+        double sum = 0;
+        for (int i = 0; i < mask->size * mask->size; i++)
+            sum += mask->weights[i] * sample_at(rig, rig->host.memory,
+                                                x + i % mask->size - mask->size / 2,
+                                                y + i / mask->size - mask->size / 2);
+        if (!(fabs(sample_at(rig, output, x, y) - sum) <= tolerance))
+            stop(who, "the output is not the reference's");
+    }
+}
+
+static void copy_plane(const struct rival *rival, void *input, void *output)
+{
+    must_cuda(cudaMemcpyAsync(output, input, rival->rig->host.size, cudaMemcpyDeviceToDevice,
+                              rival->rig->queue));
+}
+
+static void multiply_and_add(const struct rival *rival, void *input, void *output)
+{
+    *(double *)rival->state = launch_fma_loop(input, output, rival->rig->queue);
+}
+
+void measure_ceilings(struct bench *bench)
+{
+    struct rig rig;
+    rig_open(&rig, bench->cuda, (struct halo_format){ "grayf32le", 16384, 8192, 0, 0 }, "identity");
+    double fmas = 0;
+    struct rival copy = { .launch = copy_plane, .rig = &rig };
+    struct rival arithmetic = { .launch = multiply_and_add, .rig = &rig, .state = &fmas };
+    bench->bytes_a_microsecond = 2 * rig.host.size / time_rival(&copy);
+    double time = time_rival(&arithmetic);
+    bench->fmas_a_microsecond = fmas / time;
+    rig_close(&rig);
+    printf("- ceilings: device copy %.0f GB/s, %.1f T FMA/s\n", bench->bytes_a_microsecond / 1e3,
+           bench->fmas_a_microsecond / 1e6);
+}

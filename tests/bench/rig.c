@@ -1,0 +1,111 @@
+#include "tests/bench/rig.h"
+
+#include <libavutil/common.h>
+
+#include "core/planner.h"
+
+/* Several times any L2 cache. */
+#define ROTATED_BYTES (400 << 20)
+
+void must_cuda(cudaError_t result)
+{
+    if (result != cudaSuccess)
+        stop("CUDA", cudaGetErrorString(result));
+}
+
+void rig_copy(struct rig *rig, bool to_device, void *host, void *buffer, size_t offset, size_t size)
+{
+    struct halo_error error;
+    struct transfer transfer = { to_device, host, buffer, size, offset, size, size, 1 };
+    must(rig->gpu->driver->copy(rig->gpu, rig->queue, transfer, &error), &error);
+    must(gpu_finish(rig->gpu, rig->queue, &error), &error);
+}
+
+void rig_open(struct rig *rig, struct halo_device *device, struct halo_format format,
+              const char *filters)
+{
+    struct halo_error error;
+    struct gpu *gpu = (struct gpu *)device;
+    *rig = (struct rig){ .gpu = gpu, .host = frames_make(device, format, 2) };
+    size_t size = rig->host.size;
+    rig->buffer_count = av_clip(ROTATED_BYTES / (2 * size), 2, MAX_RIG_BUFFERS);
+
+    must(halo_filters_parse(&rig->filters, filters, &error), &error);
+    struct halo_chain_params params = { .filters = rig->filters, .format = format };
+    must(plan_chain(&rig->plan, &params, &error), &error);
+    must(gpu->driver->open_queue(gpu, &rig->queue, &error), &error);
+    must(program_open(&rig->program, gpu, &rig->plan, rig->queue, rig->buffer_count, &error),
+         &error);
+    if (rig->program.input.size != size)
+        stop(filters, "the device pads this width");
+
+    for (int i = 0; i < rig->buffer_count; i++) {
+        must(gpu->driver->alloc(gpu, &rig->inputs[i], size, &error), &error);
+        must(gpu->driver->alloc(gpu, &rig->outputs[i], size, &error), &error);
+        rig_copy(rig, true, rig->host.memory, rig->inputs[i], 0, size);
+    }
+}
+
+void rig_close(struct rig *rig)
+{
+    rig->gpu->driver->close_queue(rig->gpu, rig->queue);
+    for (int i = 0; i < rig->buffer_count; i++) {
+        rig->gpu->driver->free(rig->gpu, rig->inputs[i]);
+        rig->gpu->driver->free(rig->gpu, rig->outputs[i]);
+    }
+    program_close(&rig->program);
+    plan_free(&rig->plan);
+    halo_filters_free(&rig->filters);
+    frames_free(&rig->host);
+}
+
+void rig_run(void *opaque, int count)
+{
+    struct rig *rig = opaque;
+    struct halo_error error;
+    for (int i = 0; i < count; i++, rig->ticks++) {
+        struct tick tick = { .number = rig->ticks, .last_frame = rig->ticks };
+        int n = rig->ticks % rig->buffer_count;
+        must(program_run(&rig->program, rig->queue, &tick, rig->inputs[n], rig->outputs[n], &error),
+             &error);
+    }
+    must(gpu_finish(rig->gpu, rig->queue, &error), &error);
+}
+
+const void *rig_output(struct rig *rig)
+{
+    void *output = rig->host.memory + rig->host.size;
+    rig_copy(rig, false, output, rig->outputs[0], 0, rig->host.size);
+    return output;
+}
+
+double time_halo(const struct bench *bench, struct halo_device *device, struct halo_format format,
+                 const char *filters)
+{
+    if (!device)
+        return NAN;
+    struct rig rig;
+    rig_open(&rig, device, format, filters);
+    double time = measure(rig_run, &rig);
+    check_against_cpu(bench->cpu, format, filters, rig_output(&rig));
+    rig_close(&rig);
+    return time;
+}
+
+static void run_rival(void *opaque, int count)
+{
+    struct rival *rival = opaque;
+    struct rig *rig = rival->rig;
+    for (int i = 0; i < count; i++)
+        rival->launch(rival, rig->inputs[i % rig->buffer_count],
+                      rig->outputs[i % rig->buffer_count]);
+    must_cuda(cudaGetLastError());
+    must_cuda(cudaStreamSynchronize(rig->queue));
+}
+
+double time_rival(struct rival *rival)
+{
+    struct rig *rig = rival->rig;
+    must_cuda(cudaMemsetAsync(rig->outputs[0], 0xFF, rig->host.size, rig->queue));
+    return measure(run_rival, rival);
+}

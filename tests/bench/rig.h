@@ -1,0 +1,59 @@
+/* Times kernels alone, on frames that are on the device already. Successive turns take different
+ * buffers, so that the L2 cache is not what is timed. */
+#ifndef HALO_TESTS_RIG_H
+#define HALO_TESTS_RIG_H
+
+#include <cuda_runtime_api.h>
+
+#include "gpu/program.h"
+#include "tests/bench/bench.h"
+
+#define MAX_RIG_BUFFERS 64
+
+struct rig {
+    struct gpu *gpu;
+    void *queue;
+    struct halo_filters *filters;
+    struct plan plan;
+    struct program program;
+    int64_t ticks;
+
+    struct frames host; /* the input, then room for an output */
+    int buffer_count;
+    void *inputs[MAX_RIG_BUFFERS], *outputs[MAX_RIG_BUFFERS];
+};
+
+/* The width must be one that the device does not pad. */
+void rig_open(struct rig *rig, struct halo_device *device, struct halo_format format,
+              const char *filters);
+void rig_close(struct rig *rig);
+workload rig_run;
+
+void rig_copy(struct rig *rig, bool to_device, void *host, void *buffer, size_t offset,
+              size_t size);
+
+/* Downloads the first output buffer. */
+const void *rig_output(struct rig *rig);
+
+/* halo's time for the filters, with its output checked; NAN if the device is absent. */
+double time_halo(const struct bench *bench, struct halo_device *device, struct halo_format format,
+                 const char *filters);
+
+/* Other code, launched on a CUDA rig's buffers and stream. */
+struct rival {
+    void (*launch)(const struct rival *rival, void *input, void *output);
+    struct rig *rig;
+    const struct mask *mask;
+    void *state;
+};
+
+/* Clears the first output buffer beforehand, so that a check cannot pass on an older result. */
+double time_rival(struct rival *rival);
+
+/* Stops unless the rig's first output is the float64 correlation, at seeded places and corners. */
+void check_correlation(struct rig *rig, const struct mask *mask, const char *who);
+
+void must_cuda(cudaError_t result);
+void measure_ceilings(struct bench *bench);
+
+#endif
