@@ -6,10 +6,10 @@
 #include <libavutil/opt.h>
 #include <libavutil/time.h>
 
+#include "io/camera.h"
+#include "io/network.h"
 #include "io/timing.h"
 
-#define LIVE_TIMEOUT (5 * SECOND)
-#define REMOTE_TIMEOUT (30 * SECOND)
 #define POLL_INTERVAL (2 * MILLISECOND)
 
 int check_frame_size(int width, int height)
@@ -39,14 +39,20 @@ static int should_give_up(void *opaque)
     return interrupt->callback(interrupt->opaque) || has_timed_out(demuxer);
 }
 
-/* A pipe may rest for as long as its writer likes, and a listener until someone calls. */
+bool demuxer_reads_segments(const struct demuxer *demuxer)
+{
+    return demuxer->format && av_match_name(demuxer->format->name, "hls,dash");
+}
+
+/* A pipe may rest for as long as its writer likes. */
 static void start_timeout(struct demuxer *demuxer)
 {
     const struct input_params *params = demuxer->params;
     enum location_kind kind = params->location->kind;
     bool timed = kind == LOCATION_NETWORK || kind == LOCATION_CAMERA;
-    int64_t timeout = params->live ? LIVE_TIMEOUT : REMOTE_TIMEOUT;
-    demuxer->deadline = timed ? av_gettime_relative() + timeout : 0;
+    bool steady = params->live && !demuxer_reads_segments(demuxer);
+    demuxer->deadline =
+        timed ? av_gettime_relative() + (steady ? LIVE_TIMEOUT : REMOTE_TIMEOUT) : 0;
 }
 
 static int end_timeout(struct demuxer *demuxer, int err)
@@ -60,7 +66,7 @@ static void set_defaults(AVDictionary **options, const struct input_params *para
 {
     const struct location *location = params->location;
     if (location->kind == LOCATION_NETWORK) {
-        av_dict_set(options, "tls_verify", "1", 0);
+        network_require_verification(options, params->options);
         av_dict_set(options, "rtsp_flags", "prefer_tcp", 0);
         av_dict_set(options, "overrun_nonfatal", "1", 0);
     } else {
@@ -95,7 +101,8 @@ static int check_options_were_used(const AVDictionary *unused, const struct inpu
                         flags[i].flag, params->location->label);
     for (const AVDictionaryEntry *entry = NULL;
          (entry = av_dict_get(params->options, "", entry, AV_DICT_IGNORE_SUFFIX));)
-        if (av_dict_get(unused, entry->key, NULL, 0))
+        if (av_dict_get(unused, entry->key, NULL, 0) &&
+            !av_match_name(entry->key, "tls_verify,ca_file")) /* which later openings may use */
             return fail(WRONG_USAGE, "-I %s: the reader of %s has no such option", entry->key,
                         params->location->label);
     return 0;
@@ -120,31 +127,62 @@ static char *input_url(const struct location *location, const AVInputFormat *for
     return text;
 }
 
-/* Leaves in `options` those that nothing recognised. */
-static int open_context(struct demuxer *demuxer, AVDictionary **options)
+/* Playlists open their segments without the options that they were opened with. */
+static int open_verified(AVFormatContext *context, AVIOContext **io, const char *url, int flags,
+                         AVDictionary **options)
 {
-    const struct input_params *params = demuxer->params;
-    const AVInputFormat *format = params->format ? av_find_input_format(params->format) : NULL;
-    if (params->format && !format)
-        return fail(WRONG_USAGE, "there is no input format '%s'; `ffmpeg -demuxers` lists them",
-                    params->format);
+    const struct demuxer *demuxer = context->interrupt_callback.opaque;
+    AVDictionary *own = NULL;
+    options = options ? options : &own;
+    network_require_verification(options, demuxer->params->options);
+    int err = demuxer->open_io(context, io, url, flags, options);
+    av_dict_free(&own);
+    return err;
+}
+
+static int gather_options(AVDictionary **options, const struct input_params *params)
+{
     set_defaults(options, params);
     av_dict_set(options, "video_size", params->size, 0);
     av_dict_set(options, "framerate", params->rate, 0);
     av_dict_set(options, "pixel_format", params->pixel_format, 0);
-    av_dict_copy(options, params->options, 0);
+    int err = params->location->kind == LOCATION_CAMERA ? camera_choose_mode(options, params) : 0;
+    return err < 0 ? err : av_dict_copy(options, params->options, 0);
+}
 
-    char *url = input_url(params->location, format);
-    demuxer->context = url ? avformat_alloc_context() : NULL;
-    int err = AVERROR(ENOMEM);
-    if (demuxer->context) {
-        demuxer->context->interrupt_callback = (AVIOInterruptCB){ should_give_up, demuxer };
-        report_forget_log();
-        start_timeout(demuxer);
-        err = end_timeout(demuxer, avformat_open_input(&demuxer->context, url, format, options));
+static int open_url(struct demuxer *demuxer, const char *url, AVDictionary **options)
+{
+    const struct location *location = demuxer->params->location;
+    AVFormatContext *context = demuxer->context = avformat_alloc_context();
+    if (!context)
+        return AVERROR(ENOMEM);
+    context->interrupt_callback = (AVIOInterruptCB){ should_give_up, demuxer };
+    if (location->kind == LOCATION_NETWORK) {
+        demuxer->open_io = context->io_open;
+        context->io_open = open_verified;
     }
-    if (err >= 0)
+    if (location->kind == LOCATION_CAMERA) /* or a stalled camera could not be given up */
+        context->flags |= AVFMT_FLAG_NONBLOCK;
+
+    /* A listener waits for as long as it takes someone to call. */
+    if (!network_listens(location, demuxer->params->options))
+        start_timeout(demuxer);
+    report_forget_log();
+    int err = avformat_open_input(&demuxer->context, url, demuxer->format, options);
+    if (err >= 0) {
         demuxer->context->opaque = &demuxer->listener;
+        demuxer->format = demuxer->context->iformat;
+    }
+    return end_timeout(demuxer, err);
+}
+
+/* Leaves in `options` those that nothing recognised. */
+static int open_context(struct demuxer *demuxer, AVDictionary **options)
+{
+    char *url = input_url(demuxer->params->location, demuxer->format);
+    int err = url ? gather_options(options, demuxer->params) : AVERROR(ENOMEM);
+    if (err >= 0)
+        err = open_url(demuxer, url, options);
     av_free(url);
     return err;
 }
@@ -159,8 +197,16 @@ static int explain_failure(int err, const struct input_params *params)
 {
     const char *label = params->location->label;
     struct stat file;
-    if (err == AVERROR_EXIT)
+    if (err == AVERROR_EXIT || err == WRONG_USAGE)
         return err;
+    if (params->location->kind == LOCATION_CAMERA)
+        return camera_failure(params->location, err);
+    if (err == AVERROR(ETIMEDOUT))
+        return fail(err, "%s sends nothing; check the address, and that its sender is running",
+                    label);
+    if (strcasestr(report_logged_error(), "certificate"))
+        return fail(err, "cannot trust %s (%s); name its authority with -I ca_file=FILE", label,
+                    report_logged_error());
     if (size_was_refused() && strstr(report_logged_error(), " 0x0 "))
         return fail(WRONG_USAGE, "%s is raw video; give its --size and --pixel-format", label);
     if (size_was_refused())
@@ -201,17 +247,53 @@ static int probe(struct demuxer *demuxer)
     return check_frame_sizes(demuxer->context);
 }
 
+static int choose_format(struct demuxer *demuxer)
+{
+    const struct input_params *params = demuxer->params;
+    const char *name = params->location->kind == LOCATION_CAMERA ? "v4l2" : params->format;
+    if (params->location->kind == LOCATION_CAMERA && params->format &&
+        !av_match_name(params->format, "v4l2,video4linux2"))
+        return fail(WRONG_USAGE, "a camera's format goes in --pixel-format, as mjpeg or yuyv422");
+    demuxer->format = name ? av_find_input_format(name) : NULL;
+    if (name && !demuxer->format)
+        return fail(WRONG_USAGE, "there is no input format '%s'; `ffmpeg -demuxers` lists them",
+                    name);
+    const AVInputFormat *rtsp = av_find_input_format("rtsp");
+    return rtsp ? network_check_verifiable(params->location, rtsp->priv_class, params->options) : 0;
+}
+
+/* These formats have no timestamps, only a rate that a live sender may not keep to. */
+static bool is_timeless(const AVInputFormat *format)
+{
+    return format->flags & AVFMT_NOTIMESTAMPS || strstr(format->name, "pipe") ||
+           av_match_name(format->name, "rawvideo,mjpeg,mpjpeg");
+}
+
+bool demuxer_is_seekable(const struct demuxer *demuxer)
+{
+    const AVIOContext *file = demuxer->context->pb;
+    return demuxer->params->location->kind == LOCATION_PATTERN ||
+           (file && file->seekable & AVIO_SEEKABLE_NORMAL);
+}
+
 int demuxer_open(struct demuxer *demuxer, const struct input_params *params)
 {
     *demuxer = (struct demuxer){ .listener.hear = hear, .params = params };
+    int err = choose_format(demuxer);
+    if (err < 0)
+        return err;
     AVDictionary *options = NULL;
-    int err = open_context(demuxer, &options);
-    if (err >= 0)
-        err = check_options_were_used(options, params);
-    else if (err != WRONG_USAGE)
-        err = explain_failure(err, params);
+    err = open_context(demuxer, &options);
+    err = err < 0 ? explain_failure(err, params) : check_options_were_used(options, params);
     av_dict_free(&options);
-    return err < 0 ? err : probe(demuxer);
+    if (err < 0)
+        return err;
+    demuxer->times_arrivals =
+        params->live && is_timeless(demuxer->format) && !demuxer_is_seekable(demuxer);
+    if (params->location->kind != LOCATION_CAMERA)
+        return probe(demuxer);
+    camera_adopt(demuxer->context->streams[0], params->location);
+    return 0;
 }
 
 int demuxer_reopen(struct demuxer *demuxer)
@@ -223,11 +305,29 @@ int demuxer_reopen(struct demuxer *demuxer)
     return err;
 }
 
+static void note_arrival(struct demuxer *demuxer, AVPacket *packet)
+{
+    int64_t now = av_gettime_relative();
+    packet->time_base = demuxer->context->streams[packet->stream_index]->time_base;
+    if (demuxer->times_arrivals) {
+        /* The frames of a burst still need times that a container can tell apart. */
+        now = FFMAX(now, demuxer->last_arrival + 2 * MILLISECOND);
+        packet->time_base = AV_TIME_BASE_Q;
+        packet->dts = now;
+        packet->pts = AV_NOPTS_VALUE;
+        packet->duration = 0;
+    }
+    demuxer->last_arrival = now;
+    demuxer->reach.position = packet->pos + packet->size;
+    demuxer->reach.time = FFMAX(demuxer->reach.time, packet_end(packet));
+}
+
 int demuxer_read(struct demuxer *demuxer, AVPacket *packet)
 {
     AVFormatContext *context = demuxer->context;
     int err;
     start_timeout(demuxer);
+    report_forget_log();
     while ((err = av_read_frame(context, packet)) == AVERROR(EAGAIN) && !should_give_up(demuxer))
         av_usleep(POLL_INTERVAL);
     /* After an interruption, demuxers hand out half a packet or claim that the input has ended. */
@@ -235,11 +335,10 @@ int demuxer_read(struct demuxer *demuxer, AVPacket *packet)
         av_packet_unref(packet);
         err = AVERROR_EXIT;
     }
-    if (err >= 0) {
-        packet->time_base = context->streams[packet->stream_index]->time_base;
-        demuxer->reach.position = packet->pos + packet->size;
-        demuxer->reach.time = FFMAX(demuxer->reach.time, packet_end(packet));
-    }
+    if (err >= 0)
+        note_arrival(demuxer, packet);
+    if (err == AVERROR_EOF && context->pb && context->pb->error < 0)
+        err = context->pb->error;
     if (err == AVERROR_EOF && is_cut_short(context, demuxer->reach))
         demuxer->damaged = true;
     return end_timeout(demuxer, err);

@@ -170,14 +170,16 @@ static enum AVPixelFormat closest_format(const AVCodec *codec, const enum AVPixe
 }
 
 static enum AVPixelFormat choose_format(const AVCodec *codec, const AVOutputFormat *output,
-                                        enum AVPixelFormat native, bool lossless)
+                                        enum AVPixelFormat native,
+                                        const struct encoder_params *params)
 {
     const enum AVPixelFormat *offered = offered_formats(codec, output);
     if (!offered)
         return native;
     struct pixel_traits wanted = pixel_traits(native);
-    bool keeps_rgb = lossless || (is_always_lossless(codec) && codec_pixel_formats(codec));
-    if (wanted.model == MODEL_RGB && !keeps_rgb) {
+    bool lossless = params->lossless;
+    bool exact = lossless || (is_always_lossless(codec) && codec_pixel_formats(codec));
+    if ((wanted.model == MODEL_RGB || params->subsample) && !exact) {
         /* Ordinary players open nothing else. */
         wanted.model = MODEL_YUV;
         wanted.log2_chroma_w = wanted.log2_chroma_h = 1;
@@ -209,12 +211,12 @@ static bool is_exact(struct encoder_choice choice, const AVFrame *frame, enum AV
            to.log2_chroma_w == from.log2_chroma_w && to.log2_chroma_h == from.log2_chroma_h;
 }
 
-static int choose_lossless(struct encoder_choice *choice, const char *candidates,
-                           const AVOutputFormat *output, const AVFrame *frame,
-                           enum AVPixelFormat native)
+static int choose_lossless(struct encoder_choice *choice, const struct encoder_params *params,
+                           const char *candidates, const AVOutputFormat *output,
+                           const AVFrame *frame, enum AVPixelFormat native)
 {
     while ((choice->codec = next_encoder(&candidates))) {
-        choice->format = choose_format(choice->codec, output, native, true);
+        choice->format = choose_format(choice->codec, output, native, params);
         if (choice->format != AV_PIX_FMT_NONE && is_exact(*choice, frame, native))
             return 0;
     }
@@ -243,27 +245,30 @@ int choose_encoder(struct encoder_choice *choice, const struct encoder_params *p
 
     if (params->lossless) {
         bool own_list = !params->codec && container->lossless_video;
-        return choose_lossless(choice, own_list ? container->lossless_video : codec->name, output,
-                               frame, native);
+        return choose_lossless(choice, params, own_list ? container->lossless_video : codec->name,
+                               output, frame, native);
     }
-    *choice = (struct encoder_choice){ codec, choose_format(codec, output, native, false) };
+    *choice = (struct encoder_choice){ codec, choose_format(codec, output, native, params) };
     if (choice->format == AV_PIX_FMT_NONE)
         return fail(WRONG_USAGE, "%s takes only palette pictures; name another encoder",
                     codec->name);
     return 0;
 }
 
-struct picture_shape choose_shape(struct encoder_choice choice, const AVFrame *frame)
+struct picture_shape choose_shape(struct encoder_choice choice, const AVOutputFormat *output,
+                                  const AVFrame *frame)
 {
     struct picture_shape shape = picture_shape_as(frame, choice.format);
     const char *name = avcodec_get_name(choice.codec->id);
     if (shape.matrix == AVCOL_SPC_RGB)
         return shape;
-    bool always_601 = av_match_name(name, "mjpeg,webp,theora,vp8");
+    bool webcam = av_match_name("v4l2", output->name);
+    bool always_601 = webcam || av_match_name(name, "mjpeg,webp,theora,vp8");
     bool untagged = av_match_name(name, "mpeg1video,mpeg4,msmpeg4v2,msmpeg4v3,wmv1,wmv2,flv1,h263");
     if (always_601 || untagged)
         shape.matrix = always_601 ? AVCOL_SPC_SMPTE170M : assumed_matrix(shape.width, shape.height);
-    if (untagged || av_match_name(name, "webp,theora,vp8,mpeg2video,prores,dnxhd,dvvideo"))
+    if (untagged || webcam ||
+        av_match_name(name, "webp,theora,vp8,mpeg2video,prores,dnxhd,dvvideo"))
         shape.full_range = false;
     return shape;
 }

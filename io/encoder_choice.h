@@ -14,6 +14,7 @@ struct encoder_params {
     const char *codec; /* an encoder's or a codec's name, or NULL to let the container decide */
     const AVDictionary *options;
     bool lossless;
+    bool subsample; /* prefer 4:2:0, which every player opens, to the source's own chroma */
 };
 
 struct encoder_choice {
@@ -32,7 +33,8 @@ int choose_encoder(struct encoder_choice *choice, const struct encoder_params *p
 
 /* The shape in which the encoder is to get frames like this one. Colours are converted only for
  * codecs that cannot say which range or matrix they use. */
-struct picture_shape choose_shape(struct encoder_choice choice, const AVFrame *frame);
+struct picture_shape choose_shape(struct encoder_choice choice, const AVOutputFormat *output,
+                                  const AVFrame *frame);
 
 /* Adds the settings that make `context`'s encoder look like its source, or be exact, or keep up
  * with a live source, and then the user's. */

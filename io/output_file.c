@@ -9,6 +9,7 @@
 #include <libavutil/dict.h>
 #include <libavutil/mem.h>
 
+#include "io/network.h"
 #include "io/report.h"
 
 enum {
@@ -109,7 +110,9 @@ int output_file_open(struct output_file *file, const struct output_file_params *
 
     char *url = staged ? av_asprintf("file:%s", file->partial) : location_url(location, true);
     AVDictionary *options = NULL;
-    av_dict_set(&options, "tls_verify", "1", 0);
+    network_require_verification(&options, NULL);
+    if (location->kind == LOCATION_NETWORK)
+        av_dict_set_int(&options, "rw_timeout", REMOTE_TIMEOUT, 0);
     if (location_has_scheme(location, "udp,srt"))
         av_dict_set(&options, "pkt_size", "1316", 0); /* seven transport stream packets */
     report_forget_log();

@@ -129,13 +129,18 @@ void report_forget_log(void)
     logged_error[0] = '\0';
 }
 
+void report_take_cause(int code, char *cause, size_t size)
+{
+    pthread_mutex_lock(&lock);
+    av_strlcpy(cause, first_cause[0] ? first_cause : av_err2str(code), size);
+    first_cause[0] = '\0';
+    pthread_mutex_unlock(&lock);
+}
+
 void report_print_failure(int code)
 {
     char cause[LINE_SIZE];
-    pthread_mutex_lock(&lock);
-    av_strlcpy(cause, first_cause[0] ? first_cause : av_err2str(code), sizeof cause);
-    first_cause[0] = '\0';
-    pthread_mutex_unlock(&lock);
+    report_take_cause(code, cause, sizeof cause);
     print_line("halo", cause);
 }
 
@@ -189,13 +194,13 @@ static void on_ffmpeg_log(void *context, int level, const char *format, va_list 
         return;
     char text[LINE_SIZE];
     vsnprintf(text, sizeof text, format, arguments);
-    mask_secrets(text);
     for (size_t end = strlen(text); end && strchr(".\n ", text[end - 1]); end--)
         text[end - 1] = '\0';
 
     struct log_listener *listener = listener_of(context);
     if (listener && level <= AV_LOG_WARNING)
         listener->hear(listener, level, text);
+    mask_secrets(text);
     if (level <= AV_LOG_ERROR && !logged_error[0])
         av_strlcpy(logged_error, text, FFMIN(sizeof logged_error, strcspn(text, "\n") + 1));
     if (verbosity == VERBOSITY_VERBOSE && text[0])

@@ -40,7 +40,9 @@ const char *report_reason(int code);
 const char *report_logged_error(void);
 void report_forget_log(void);
 
-/* Prints and forgets the first recorded cause, or prints the meaning of `code` if there is none. */
+/* These hand over, or print, the first recorded cause and forget it. If there is none, they give
+ * the meaning of `code`. */
+void report_take_cause(int code, char *cause, size_t size);
 void report_print_failure(int code);
 
 /* Records that the input is damaged. That is no failure: the job goes on with what decodes. */

@@ -2,6 +2,8 @@
 
 #include <libavutil/avstring.h>
 
+#include "io/camera.h"
+#include "io/network.h"
 #include "io/report.h"
 
 static const char *implied_format(const struct location *location)
@@ -66,7 +68,10 @@ int sink_open(struct sink **sink, const struct sink_params *params)
     const struct encoder_params *encoder = &params->encoder;
     if (!strcmp(format->name, "null"))
         return encoder->codec || encoder->options ? muxer_open(sink, params, format) : 0;
-    if ((err = output_file_check(&params->file)) < 0)
+    const struct location *location = params->file.location;
+    err = location->kind == LOCATION_CAMERA ? camera_check_output(location)
+                                            : output_file_check(&params->file);
+    if (err < 0 || (err = network_check_verifiable(location, format->priv_class, NULL)) < 0)
         return err;
     if (!strcmp(format->name, "framemd5"))
         return (err = refuse_encoder_options(encoder)) < 0 ? err

@@ -1,12 +1,16 @@
 #include "io/source.h"
 
+#include "io/camera.h"
 #include "io/packet_list.h"
+#include "io/reconnect.h"
 #include "io/timeline.h"
 #include "io/timing.h"
 
 /* How far before a seek's target the packets of other tracks may lie. */
 #define INTERLEAVE_MARGIN SECOND
 #define SUBTITLE_MARGIN (30 * SECOND)
+
+#define ARRIVAL_TIME_BASE ((AVRational){ 1, 90000 })
 
 enum {
     MAX_BACKLOG_BYTES = 64 << 20,
@@ -24,7 +28,9 @@ struct source {
     AVPacket *scratch;
     /* Read while looking for a key frame, and not yet handed on. */
     struct packet_list video_backlog, other_backlog;
-    bool ended, pass_has_video, noted_late_track;
+    struct reconnection reconnection;
+    int end_reason; /* the code that ended the input, or 0 */
+    bool seekable, reconnected, pass_has_video, noted_late_track;
 };
 
 int source_open(struct source **opened, const struct input_params *params)
@@ -44,7 +50,12 @@ int source_open(struct source **opened, const struct input_params *params)
     if (source->main_track < 0)
         return fail(AVERROR_STREAM_NOT_FOUND, "%s has no video to filter; name a file that has",
                     label);
-    if (params->loop && !source_is_seekable(source))
+    if (source->demuxer.times_arrivals) {
+        source->catalog->streams[source->main_track]->time_base = ARRIVAL_TIME_BASE;
+        source->catalog->streams[source->main_track]->start_time = AV_NOPTS_VALUE;
+    }
+    source->seekable = demuxer_is_seekable(&source->demuxer);
+    if (params->loop && !source->seekable)
         return fail(WRONG_USAGE, "--loop needs a file; %s cannot be read twice", label);
     return 0;
 }
@@ -75,25 +86,30 @@ const AVFormatContext *source_catalog(const struct source *source)
 
 bool source_is_seekable(const struct source *source)
 {
-    const AVIOContext *file = source->demuxer.context->pb;
-    enum location_kind kind = source->params->location->kind;
-    return kind == LOCATION_PATTERN || (file && file->seekable & AVIO_SEEKABLE_NORMAL);
+    return source->seekable;
+}
+
+bool source_outruns_time(const struct source *source)
+{
+    return source->seekable || demuxer_reads_segments(&source->demuxer);
 }
 
 static bool clock_may_jump(const struct source *source)
 {
-    return source->demuxer.context->iformat->flags & AVFMT_TS_DISCONT;
+    return source->demuxer.format->flags & AVFMT_TS_DISCONT;
 }
 
 bool source_may_begin_midway(const struct source *source)
 {
     return clock_may_jump(source) || source->params->live ||
-           source->demuxer.context->iformat->flags & AVFMT_NOTIMESTAMPS;
+           source->demuxer.format->flags & AVFMT_NOTIMESTAMPS;
 }
 
 /* A broadcast clock has no zero of its own, so it begins where the wanted tracks do. */
 static int64_t find_origin(const struct source *source)
 {
+    if (source->demuxer.times_arrivals)
+        return AV_NOPTS_VALUE;
     if (!clock_may_jump(source))
         return source->demuxer.context->start_time;
     int64_t origin = AV_NOPTS_VALUE;
@@ -116,10 +132,27 @@ int source_select(struct source *source, const bool *wanted)
                          clock_may_jump(source) || source->params->live);
 }
 
+static int follow_new_connection(struct source *source, AVPacket *packet)
+{
+    const AVStream *stream = source->demuxer.context->streams[packet->stream_index];
+    packet->stream_index = matching_track(source->catalog, source->demuxer.context, stream->index);
+    if (packet->stream_index < 0)
+        return 0;
+    enum AVCodecID codec = stream->codecpar->codec_id;
+    if (codec != source->catalog->streams[packet->stream_index]->codecpar->codec_id)
+        return fail(AVERROR(ENOSYS), "%s came back as %s, which it was not before; start again",
+                    source->params->location->label, avcodec_get_name(codec));
+    int64_t downtime = reconnection_succeeded(&source->reconnection, &source->demuxer);
+    if (downtime)
+        timeline_resume(&source->timeline, downtime);
+    bool first_picture = packet->stream_index == source->main_track && !source->pass_has_video;
+    return first_picture ? attach_new_extradata(packet, stream) : 0;
+}
+
 /* Returns false for a packet that nobody wants. */
 static bool adopt(struct source *source, AVPacket *packet)
 {
-    if (packet->stream_index >= (int)source->catalog->nb_streams) {
+    if (packet->stream_index < 0 || packet->stream_index >= (int)source->catalog->nb_streams) {
         if (!source->noted_late_track)
             note("a track that begins partway through %s is left out; to find it, add "
                  "-I analyzeduration=1G -I probesize=1G",
@@ -140,17 +173,22 @@ static bool adopt(struct source *source, AVPacket *packet)
 /* An input that can no longer be read counts as one that was cut short. */
 static int read_wanted(struct source *source, AVPacket *packet)
 {
-    for (int errors = 0; !source->ended;) {
+    for (int errors = 0; !source->end_reason;) {
         int err = demuxer_read(&source->demuxer, packet);
         if (err == AVERROR_EXIT || err == AVERROR(ENOMEM))
             return err;
+        if (err < 0) {
+            source->demuxer.damaged |= err != AVERROR_EOF;
+            if (err != AVERROR_INVALIDDATA || ++errors == MAX_READ_ERRORS)
+                source->end_reason = err;
+            continue;
+        }
+        err = source->reconnected ? follow_new_connection(source, packet) : 0;
         if (err >= 0 && adopt(source, packet))
             return 0;
         av_packet_unref(packet);
-        if (err < 0) {
-            source->demuxer.damaged |= err != AVERROR_EOF;
-            source->ended = err != AVERROR_INVALIDDATA || ++errors == MAX_READ_ERRORS;
-        }
+        if (err < 0)
+            return err;
     }
     return AVERROR_EOF;
 }
@@ -161,7 +199,8 @@ static void restart(struct source *source)
 {
     clear_backlog(source);
     timeline_restart(&source->timeline, source->pass_start - source->catalog->start_time);
-    source->ended = source->demuxer.damaged = false;
+    source->end_reason = 0;
+    source->demuxer.damaged = false;
 }
 
 /* Not every demuxer can seek to its very first packet, but all can be opened again. */
@@ -253,18 +292,31 @@ int source_skip(struct source *source, int64_t start, int64_t *first_frame)
         *first_frame = FFMAX(*first_frame, to_microseconds(track->start_time, track->time_base) -
                                                source->catalog->start_time);
     int64_t target = *first_frame + start, key_time;
-    if (source_is_seekable(source) && !clock_may_jump(source))
+    if (source->seekable && !clock_may_jump(source))
         return source_seek(source, target);
     return scan(source, target, &key_time);
 }
 
 /* ---- Reading ---- */
 
-static int start_next_pass(struct source *source)
+/* What follows the end of the input: another pass, another connection, or nothing. */
+static int go_on(struct source *source)
 {
-    source->pass_start = source->timeline.end;
+    const struct input_params *params = source->params;
+    int reason = source->end_reason, err;
+    if (params->location->kind == LOCATION_CAMERA)
+        return camera_failure(params->location, reason);
+    if (params->loop && source->pass_has_video) {
+        source->pass_start = source->timeline.end;
+        err = rewind_input(source);
+    } else if (params->live && params->location->kind == LOCATION_NETWORK && !source->seekable) {
+        source->reconnected = true;
+        source->end_reason = 0;
+        err = reconnect(&source->reconnection, &source->demuxer, reason);
+    } else {
+        return AVERROR_EOF;
+    }
     source->pass_has_video = false;
-    int err = rewind_input(source);
     return err < 0 ? err : SOURCE_SEAM;
 }
 
@@ -280,5 +332,5 @@ int source_read(struct source *source, AVPacket *packet)
         source->demuxer.damaged = false;
         return SOURCE_DAMAGE;
     }
-    return source->params->loop && source->pass_has_video ? start_next_pass(source) : err;
+    return go_on(source);
 }

@@ -18,6 +18,9 @@ const AVFormatContext *source_catalog(const struct source *source);
 
 bool source_is_seekable(const struct source *source);
 
+/* Whether it delivers media faster than it plays, as a file does. */
+bool source_outruns_time(const struct source *source);
+
 /* Call once, before reading. `wanted` has an entry for each track, and must outlive the source. */
 int source_select(struct source *source, const bool *wanted);
 

@@ -232,7 +232,7 @@ static void list_losses(const struct video_encoder *encoder)
         list_add(losses, "alpha");
     if (from.depth > to.depth)
         list_add(losses, "%d-bit depth (it has %d)", from.depth, to.depth);
-    if (from.model == MODEL_YUV && to.model == MODEL_YUV &&
+    if (from.model == MODEL_YUV && to.model == MODEL_YUV && !encoder->params.user->subsample &&
         (to.log2_chroma_w > from.log2_chroma_w || to.log2_chroma_h > from.log2_chroma_h))
         list_add(losses, "the full chroma of %s", av_get_pix_fmt_name(encoder->native));
     if (context->field_order != AV_FIELD_PROGRESSIVE &&
@@ -250,7 +250,7 @@ static int open_encoder(struct video_encoder *encoder, const AVFrame *frame)
     const struct encoder_params *user = encoder->params.user;
     const AVCodec *codec = encoder->choice.codec;
     struct fitter *fitter = &encoder->fitter;
-    fitter->shape = choose_shape(encoder->choice, frame);
+    fitter->shape = choose_shape(encoder->choice, encoder->params.output, frame);
     fitter->pixel_aspect = frame->sample_aspect_ratio;
 
     /* Each field of an interlaced 4:2:0 frame needs an even height of its own. */

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "cli/stop.h"
+#include "io/camera.h"
+#include "io/network.h"
 #include "io/timing.h"
 
 /* How long a reader that has stopped reading may hold up the end. */
@@ -41,11 +43,13 @@ static int locate(struct job *job)
     const struct options *options = job->options;
     location_parse(&job->input, options->input, false);
     location_parse(&job->output, options->output ? options->output : "/dev/null", true);
-    job->live = options->live || job->input.kind == LOCATION_CAMERA ||
-                location_has_scheme(&job->input, "rtsp,rtsps,rtmp,rtmps,rtp,srt,udp");
+    job->live = options->live || job->input.kind == LOCATION_CAMERA || network_is_live(&job->input);
     job->writes = options->output || options->format || options->check;
-    job->streams = job->output.kind == LOCATION_CAMERA ||
-                   location_has_scheme(&job->output, "rtsp,rtsps,rtmp,rtmps,rtp,srt,udp,tcp");
+    job->streams = job->output.kind == LOCATION_CAMERA || network_is_live(&job->output) ||
+                   location_has_scheme(&job->output, "tcp");
+    int err = camera_find(&job->input);
+    if (err < 0)
+        return err;
 
     if (job->input.kind == LOCATION_STDIO && isatty(STDIN_FILENO))
         return fail(WRONG_USAGE, "standard input is a terminal; pipe video in, or name a file");
@@ -120,7 +124,12 @@ static int open_sinks(struct job *job)
             .interrupt = { output_should_stop, &job->output },
         },
         .format = options->format,
-        .encoder = { options->codec, options->encoder_options, options->lossless },
+        .encoder = {
+            .codec = options->codec,
+            .options = options->encoder_options,
+            .lossless = options->lossless,
+            .subsample = job->streams || job->input.kind == LOCATION_CAMERA,
+        },
         .strip_tags = options->no_metadata,
         .live = job->live || job->streams,
         .catalog = job->catalog,

@@ -6,6 +6,7 @@
 
 #include "cli/pipeline.h"
 #include "cli/stop.h"
+#include "io/camera.h"
 
 enum exit_status {
     EXIT_DONE = 0,
@@ -41,12 +42,14 @@ static int inform(const struct options *options)
 {
     if (options->list_filters || (options->help && options->input))
         return print_filter_help(options->help ? options->input : NULL);
-    if (options->help)
+    if (options->help) {
         options_print_help();
-    else if (options->version)
+    } else if (options->version) {
         printf("halo %s\nFFmpeg %s\n", HALO_VERSION, av_version_info());
-    else
+    } else {
         halo_device_list(print_device, NULL);
+        camera_print_all();
+    }
     return 0;
 }
 

@@ -100,7 +100,7 @@ static int read_input(struct pipeline *pipeline)
         .seeks = queue_if(pipeline, SEEKS, job->seekable),
         .sound = queue_if(pipeline, SOUND, job->sound_track >= 0),
         .sound_track = job->sound_track,
-        .paced = job->live && source_is_seekable(job->source),
+        .paced = job->live && source_outruns_time(job->source),
     });
 }
 

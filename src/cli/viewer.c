@@ -8,6 +8,7 @@
 #include "cli/playback.h"
 #include "cli/screen.h"
 #include "cli/soundtrack.h"
+#include "cli/tuner.h"
 #include "io/timing.h"
 
 #define SEEK_STEP (5 * SECOND)
@@ -18,6 +19,7 @@ struct viewer {
     struct playback playback;
     struct screen screen;
     struct soundtrack sound;
+    struct tuner tuner;
 
     bool muted, bypass, split, shows_keys, shows_overlay;
     double split_at;
@@ -74,6 +76,22 @@ static int seek(struct viewer *viewer, int direction)
     soundtrack_hush(&viewer->sound);
     return playback_seek(&viewer->playback, direction * SEEK_STEP,
                          has_end ? job->catalog->duration - SECOND / 2 : AV_NOPTS_VALUE);
+}
+
+static int choose_setting(struct viewer *viewer, int direction)
+{
+    tuner_select(&viewer->tuner, direction);
+    viewer->shows_overlay = true;
+    return 0;
+}
+
+static int step_setting(struct viewer *viewer, int direction)
+{
+    struct halo_error why;
+    if (!tuner_step(&viewer->tuner, direction, &viewer->playback.current, &why))
+        announce(viewer, "%s", why.message);
+    viewer->shows_overlay = true;
+    return 0;
 }
 
 static int toggle_full_screen(struct viewer *viewer, av_unused int direction)
@@ -148,6 +166,8 @@ static const struct binding {
     { { ' ' }, "space", "pause or play", toggle_pause },
     { { '.' }, ".", "step one frame", step },
     { { KEY_RIGHT, KEY_LEFT }, "left, right", "seek 5 s", seek },
+    { { KEY_TAB, KEY_BACK_TAB }, "tab", "choose a filter's option", choose_setting },
+    { { KEY_UP, KEY_DOWN }, "up, down", "step that option", step_setting },
     { { 'b' }, "b", "bypass the filters, in the window only", toggle_bypass },
     { { 's' }, "s", "split before | after; drag to move it", toggle_split },
     { { 'i' }, "i", "chain, rate, delay, drops and pointer", toggle_overlay },
@@ -183,7 +203,9 @@ static void describe_state(const struct viewer *viewer, AVBPrint *text)
 {
     const struct job *job = viewer->params.job;
     const struct item *current = &viewer->playback.current;
-    av_bprintf(text, "%s\n", job->options->filters ? job->options->filters : "identity");
+    av_bprintf(text, "%.300s\n", tuner_chain(&viewer->tuner));
+    if (viewer->tuner.active)
+        tuner_describe(&viewer->tuner, text);
     av_bprintf(text, "%.2f s  %.1f fps", (double)current->time / SECOND,
                viewer->interval > 0 ? SECOND / viewer->interval : 0);
     if (job->live)
@@ -255,19 +277,20 @@ static int play_sound(struct viewer *viewer)
                            playback->seek_serial, viewer->muted);
 }
 
-int viewer_step(struct viewer *viewer, int64_t timeout)
+static int handle_events(struct viewer *viewer, int64_t timeout)
 {
-    struct playback *playback = &viewer->playback;
-    int64_t wait = FFMIN(timeout, playback_time_to_next(playback));
     int result = 0;
     struct window_event event;
-    for (int milliseconds = (int)((wait + MILLISECOND - 1) / MILLISECOND);
+    for (int milliseconds = (int)((timeout + MILLISECOND - 1) / MILLISECOND);
          result == 0 && window_next_event(viewer->screen.window, &event, milliseconds);
          milliseconds = 0)
         result = handle(viewer, &event);
-    if (result != 0)
-        return result;
+    return result;
+}
 
+static int update_picture(struct viewer *viewer)
+{
+    struct playback *playback = &viewer->playback;
     if (playback_advance(playback)) {
         count_frame(viewer);
         forget_pictures(viewer);
@@ -276,15 +299,30 @@ int viewer_step(struct viewer *viewer, int64_t timeout)
         viewer->notice_until = 0;
         viewer->needs_drawing = true;
     }
-    if (viewer->needs_drawing && playback->current.frame)
-        result = draw(viewer);
+    if (!playback->current.frame)
+        return 0;
+    int err = 0;
+    if (playback->paused && playback->current.serial != viewer->tuner.serial) {
+        err = tuner_refresh(&viewer->tuner, &playback->current);
+        forget_pictures(viewer);
+    }
+    return err >= 0 && viewer->needs_drawing ? draw(viewer) : err;
+}
+
+int viewer_step(struct viewer *viewer, int64_t timeout)
+{
+    struct playback *playback = &viewer->playback;
+    int result = handle_events(viewer, FFMIN(timeout, playback_time_to_next(playback)));
+    if (result == 0)
+        result = update_picture(viewer);
     if (result == 0)
         result = play_sound(viewer);
-
-    /* A single picture stays until it is dismissed. */
-    const struct job *job = viewer->params.job;
-    bool is_still = viewer->frames_shown == 1 && !job->writes;
-    return result == 0 && !is_still && playback_has_ended(playback) ? VIEWER_ENDED : result;
+    if (result != 0 || !playback_has_ended(playback))
+        return result;
+    if (viewer->frames_shown != 1 || viewer->params.job->writes)
+        return VIEWER_ENDED;
+    playback_set_paused(playback, true); /* a single picture stays until it is dismissed */
+    return 0;
 }
 
 int viewer_open(struct viewer **opened, const struct viewer_params *params)
@@ -301,6 +339,7 @@ int viewer_open(struct viewer **opened, const struct viewer_params *params)
         .live = job->live,
     };
     viewer->screen.window = job->window;
+    viewer->tuner = (struct tuner){ .job = job, .filter_input = params->filter_input };
     viewer->split_at = 0.5;
     if (job->sound_track >= 0)
         soundtrack_open(&viewer->sound, params->sound, job->catalog->streams[job->sound_track]);
@@ -312,6 +351,7 @@ void viewer_close(struct viewer **closed)
     struct viewer *viewer = *closed;
     if (!viewer)
         return;
+    tuner_close(&viewer->tuner);
     soundtrack_close(&viewer->sound);
     screen_close(&viewer->screen);
     playback_close(&viewer->playback);

@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import shlex
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -17,6 +18,7 @@ DEMO = MEDIA / "demo.mp4"
 CLIPS = ROOT.parent / "shared" / "clips"
 HALO = os.path.abspath(os.environ.get("HALO", ROOT / "build" / "halo"))
 TIMEOUT = 180
+PATIENCE = float(os.environ.get("HALO_TEST_PATIENCE", 1))  # stretches deadlines, for sanitizers
 
 
 def words(arguments):
@@ -168,3 +170,15 @@ def wait_for(condition, seconds=15):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.02)
     return value
+
+
+def interrupt(process, status=0):
+    """Sends Ctrl-C, which must work within half a second. Returns what halo said."""
+    assert process.poll() is None, process.stderr.read().decode()
+    process.send_signal(signal.SIGINT)
+    assert process.wait(0.5 * PATIENCE) == status
+    return process.stderr.read().decode()
+
+
+def has_grown(path, size):
+    return lambda: os.path.exists(path) and os.path.getsize(path) > size
