@@ -11,8 +11,8 @@
 struct window;
 
 /* The window stays hidden until it has a picture, which gives it its size. */
-int window_open(struct window **window, const char *title, struct halo_error *error);
-void window_close(struct window **window);
+int window_open(struct window **opened, const char *title, struct halo_error *error);
+void window_close(struct window **closed);
 
 /* ---- Pictures ---- */
 

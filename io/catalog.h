@@ -10,7 +10,7 @@
 #include <libavformat/avformat.h>
 
 /* The caller passes the catalog to avformat_free_context(), even after a failure. */
-int catalog_make(AVFormatContext **catalog, AVFormatContext *input);
+int catalog_make(AVFormatContext **made, AVFormatContext *input);
 
 /* The video track that sets the pace, or -1 if there is none. */
 int catalog_main_track(const AVFormatContext *catalog);

@@ -61,10 +61,10 @@ static int write_checksum(struct sink *sink, av_unused int track, const AVFrame 
 {
     struct writer *writer = (struct writer *)sink;
     int err = writer->file.io ? 0 : start_file(writer, frame);
-    if (err < 0)
+    AVIOContext *io = writer->file.io;
+    if (!io)
         return err;
     struct checksum checksum = checksum_of(writer->hash, frame);
-    AVIOContext *io = writer->file.io;
     avio_printf(io, "0, %10" PRId64 ", %10" PRId64 ", %8" PRId64 ", %8" PRId64 ", %s\n", frame->pts,
                 frame->pts, FRAME_DURATION(frame), checksum.size, checksum.hex);
     avio_flush(io);

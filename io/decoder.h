@@ -16,7 +16,7 @@ struct decoder_params {
 };
 
 /* The decoder is to be closed even if it fails to open. */
-int decoder_open(struct decoder **decoder, const struct decoder_params *params);
+int decoder_open(struct decoder **opened, const struct decoder_params *params);
 void decoder_close(struct decoder **decoder);
 
 /* NULL drains the decoder. Data that cannot be decoded is damage, not a failure. */

@@ -289,7 +289,7 @@ int demuxer_open(struct demuxer *demuxer, const struct input_params *params)
     if (err < 0)
         return err;
     demuxer->times_arrivals =
-        params->live && is_timeless(demuxer->format) && !demuxer_is_seekable(demuxer);
+        params->live && is_timeless(demuxer->context->iformat) && !demuxer_is_seekable(demuxer);
     if (params->location->kind != LOCATION_CAMERA)
         return probe(demuxer);
     camera_adopt(demuxer->context->streams[0], params->location);

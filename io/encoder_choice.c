@@ -11,7 +11,6 @@
 
 enum {
     X265_MIN_SIZE = 16,
-    X265_MIN_CUTREE_WIDTH = 64, /* below this, x265 3.5 writes outside its buffers */
 };
 
 /* Options are "key=value" lists. `quality` gives way if the user sets any rate control. */
@@ -301,6 +300,22 @@ static bool sets_rate_control(const AVDictionary *options)
     return false;
 }
 
+/* Settings that steer clear of encoders' own faults at unusual sizes. */
+static const char *safeguard(const AVCodecContext *context)
+{
+    struct pixel_traits traits = pixel_traits(context->pix_fmt);
+    bool halves_evenly = traits.log2_chroma_w <= 1 && traits.log2_chroma_h <= 1 &&
+                         context->width % 2 == 0 && context->height % 2 == 0;
+    /* x265 3.5 writes outside its buffers. */
+    if (!strcmp(context->codec->name, "libx265") && context->width < 64)
+        return "x265-params=cutree=0";
+    /* FFV1's slices drop samples at the edge of the picture. */
+    if (!strcmp(context->codec->name, "ffv1") && !traits.floating &&
+        (!halves_evenly || FFMIN(context->width, context->height) < 16))
+        return "level=1";
+    return NULL;
+}
+
 static int check_options(const AVCodec *codec, const struct encoder_params *params)
 {
     const AVDictionaryEntry *preset = av_dict_get(params->options, "preset", NULL, 0);
@@ -320,7 +335,7 @@ int choose_encoder_options(AVDictionary **options, const AVCodecContext *context
     bool own_quality = sets_rate_control(params->options);
     const char *quality = params->lossless ? settings->lossless : settings->quality;
     const char *lists[] = { settings->always, own_quality ? NULL : quality,
-                            live ? settings->live : NULL };
+                            live ? settings->live : NULL, safeguard(context) };
     int err = check_options(context->codec, params);
     for (size_t i = 0; i < FF_ARRAY_ELEMS(lists) && err >= 0; i++) {
         AVDictionary *parsed = NULL;
@@ -335,8 +350,5 @@ int choose_encoder_options(AVDictionary **options, const AVCodecContext *context
         double pixel_rate = (double)context->width * context->height * av_q2d(context->framerate);
         err = av_dict_set_int(options, "b", llrint(FFMAX(pixel_rate * bits_per_pixel, 1e6)), 0);
     }
-    if (err >= 0 && !strcmp(context->codec->name, "libx265") &&
-        context->width < X265_MIN_CUTREE_WIDTH)
-        err = add_encoder_option(options, "x265-params", "cutree=0");
     return err < 0 ? err : add_options(options, params->options);
 }

@@ -144,6 +144,7 @@ static void choose_options(struct muxer *muxer, AVDictionary **options)
         av_dict_set_int(options, "cluster_time_limit", LIVE_FLUSH_INTERVAL / MILLISECOND, 0);
         av_dict_set(options, "rtsp_transport", "tcp", 0);
     }
+    av_dict_set(options, "hls_list_size", "0", 0); /* or the playlist forgets all but its end */
     /* Where a cut ends is not known yet, and these containers also take chapters at the end. */
     if (muxer->params.catalog->nb_chapters && !(muxer->container->features & HOLDS_CHAPTERS))
         list_add(&muxer->losses, "chapters");

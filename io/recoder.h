@@ -29,7 +29,7 @@ struct recoder {
 };
 
 /* Fails, recording no cause, if the track cannot be turned into this codec. */
-int recoder_open(struct recoder **recoder, const struct recoder_params *params);
-void recoder_close(struct recoder **recoder);
+int recoder_open(struct recoder **opened, const struct recoder_params *params);
+void recoder_close(struct recoder **closed);
 
 #endif

@@ -180,7 +180,9 @@ static void mask_secrets(char *text)
 
 static struct log_listener *listener_of(void *context)
 {
-    const AVClass *class = context ? *(const AVClass **)context : NULL;
+    if (!context)
+        return NULL;
+    const AVClass *class = *(const AVClass **)context;
     if (class == avcodec_get_class())
         return ((AVCodecContext *)context)->opaque;
     if (class == avformat_get_class())

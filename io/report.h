@@ -22,7 +22,7 @@ enum verbosity {
     VERBOSITY_VERBOSE, /* adds FFmpeg's own log */
 };
 
-void report_init(enum verbosity verbosity);
+void report_init(enum verbosity level);
 
 /* ---- Failures ---- */
 

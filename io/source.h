@@ -10,8 +10,8 @@ struct source;
 
 /* Fails if the input has no video. `params` must outlive the source, which is to be closed even if
  * it fails to open. */
-int source_open(struct source **source, const struct input_params *params);
-void source_close(struct source **source);
+int source_open(struct source **opened, const struct input_params *params);
+void source_close(struct source **closed);
 
 /* Any thread may read this. After source_select, its start_time is the time that became zero. */
 const AVFormatContext *source_catalog(const struct source *source);

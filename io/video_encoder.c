@@ -48,9 +48,9 @@ static void hear(struct log_listener *listener, av_unused int level, const char 
         av_strlcpy(encoder->refused_option, text, sizeof encoder->refused_option);
 }
 
-int video_encoder_create(struct video_encoder **created, const struct video_encoder_params *params)
+int video_encoder_create(struct video_encoder **opened, const struct video_encoder_params *params)
 {
-    struct video_encoder *encoder = *created = av_mallocz(sizeof *encoder);
+    struct video_encoder *encoder = *opened = av_mallocz(sizeof *encoder);
     if (!encoder)
         return AVERROR(ENOMEM);
     encoder->listener.hear = hear;
@@ -109,6 +109,8 @@ static void set_timing(struct video_encoder *encoder)
         encoder->fixed_rate ? av_inv_q(context->framerate) : encoder->params.track->time_base;
     if (context->codec_id == AV_CODEC_ID_MPEG4 && context->time_base.den > MPEG4_MAX_TIME_BASE)
         context->time_base = (AVRational){ 1, 60000 };
+    if (!strcmp(encoder->params.output->name, "avi")) /* it has no way to time reordered frames */
+        context->max_b_frames = 0;
     /* Bounds how long a viewer who joins waits, and how much a crash loses. */
     if (encoder->params.live)
         context->gop_size = FFMAX(1, (int)lrint(av_q2d(context->framerate)));

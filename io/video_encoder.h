@@ -23,8 +23,8 @@ struct video_encoder_params {
 };
 
 /* The encoder itself is opened by the first frame. */
-int video_encoder_create(struct video_encoder **encoder, const struct video_encoder_params *params);
-void video_encoder_close(struct video_encoder **encoder);
+int video_encoder_create(struct video_encoder **opened, const struct video_encoder_params *params);
+void video_encoder_close(struct video_encoder **closed);
 
 /* As struct sink's `negotiate`. The first call chooses the encoder. */
 enum AVPixelFormat video_encoder_negotiate(struct video_encoder *encoder, const AVFrame *frame,

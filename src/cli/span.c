@@ -1,12 +1,15 @@
 #include "cli/span.h"
 
 #include "io/catalog.h"
+#include "io/compat.h"
 #include "io/timing.h"
 
 /* Containers round times to the millisecond, and so do people. */
 #define TOLERANCE (MILLISECOND / 2)
 
-/* These bound memory when the main track ends long before the others. */
+#define LONGEST_SNAP (100 * MILLISECOND)
+
+/* These bound memory when the main track starts long after the others, or ends long before. */
 enum {
     MAX_HELD = 4096,
     MAX_HELD_FRAMES = 64,
@@ -56,7 +59,10 @@ static bool fit_packet(const struct span *span, AVPacket *packet)
 
 static bool fit_frame(const struct span *span, struct item *item)
 {
-    item->time = item->position - span->first_frame;
+    item->time = span->first_frame == AV_NOPTS_VALUE ? 0 : item->position - span->first_frame;
+    int64_t left = span->cut->end - FFMAX(item->position, 0);
+    if (to_microseconds(FRAME_DURATION(item->frame), item->frame->time_base) - LONGEST_SNAP > left)
+        FRAME_DURATION(item->frame) = FFMAX(to_ticks(left, item->frame->time_base), 1);
     shift_frame(item->frame, -span->cut->begin);
     return (!span->rebase || item->position >= span->cut->begin - TOLERANCE) &&
            item->position < span->cut->end - TOLERANCE;
@@ -64,7 +70,7 @@ static bool fit_frame(const struct span *span, struct item *item)
 
 static int settle(struct span *span, struct item *item)
 {
-    if (span->frames_kept && (item->frame ? fit_frame(span, item) : fit_packet(span, item->packet)))
+    if (span->begun && (item->frame ? fit_frame(span, item) : fit_packet(span, item->packet)))
         return queue_push(span->output, item);
     item_free(item);
     return 0;
@@ -72,7 +78,7 @@ static int settle(struct span *span, struct item *item)
 
 static bool is_decided(const struct span *span, const struct item *item)
 {
-    if (!span->frames_kept) {
+    if (!span->begun) {
         int64_t end = item->packet ? packet_end(item->packet) : item->position;
         return span->rebase && end < span->horizon - AUDIO_PREROLL;
     }
@@ -81,15 +87,13 @@ static bool is_decided(const struct span *span, const struct item *item)
     return (item->packet ? packet_end(item->packet) : item->position) <= span->horizon;
 }
 
-static int release(struct span *span)
+/* Settles what is decided, and the oldest `overdue` items in any case. */
+static int release(struct span *span, int overdue)
 {
     int kept = 0, err = 0;
-    bool frames_overflow = span->held_frames > MAX_HELD_FRAMES;
     for (int i = 0; i < span->held_count; i++) {
         struct item *item = &span->held[i];
-        bool overdue =
-            span->frames_kept && (item->frame ? frames_overflow : span->held_count - i > MAX_HELD);
-        if (err >= 0 && (overdue || is_decided(span, item))) {
+        if (err >= 0 && (i < overdue || is_decided(span, item))) {
             span->held_frames -= item->kind == ITEM_FRAME;
             err = settle(span, item);
         } else {
@@ -98,6 +102,22 @@ static int release(struct span *span)
     }
     span->held_count = kept;
     return err;
+}
+
+/* A cut falls on a frame, unless the picture rests there so long that sound would be gained or
+ * lost, as in a screen recording. */
+static int64_t cut_near(int64_t asked, int64_t frame)
+{
+    return frame - asked > LONGEST_SNAP ? asked : frame;
+}
+
+static void begin(struct span *span, int64_t position)
+{
+    int64_t asked = span->first_frame + span->start;
+    span->cut->begin = span->rebase ? cut_near(asked, position) : FFMIN(position, 0);
+    span->begun = true;
+    if (span->duration) /* until a frame marks it */
+        span->cut->end = asked + span->duration;
 }
 
 static int add_main_frame(struct span *span, struct item *item)
@@ -111,26 +131,24 @@ static int add_main_frame(struct span *span, struct item *item)
     span->horizon = item->position;
     if (late && !span->over) {
         span->over = true;
-        span->cut->end = item->position;
+        span->cut->end = span->duration ? cut_near(span->cut->end, item->position) : item->position;
     }
     if (early || span->over) {
         item_free(item);
-        return release(span);
+        return release(span, 0);
     }
-
-    if (!span->frames_kept++) {
-        span->cut->begin = span->rebase ? item->position : FFMIN(item->position, 0);
-        if (span->duration) /* in case the video ends first */
-            span->cut->end = span->first_frame + span->start + span->duration;
-    }
+    if (!span->frames_kept++)
+        begin(span, item->position);
     int err = settle(span, item);
-    return err < 0 ? err : release(span);
+    return err < 0 ? err : release(span, 0);
 }
 
 int span_add(struct span *span, struct item *item)
 {
     if (item->kind == ITEM_FRAME && item->track == span->main_track)
         return add_main_frame(span, item);
+    if (is_decided(span, item))
+        return settle(span, item);
     if (!av_dynarray2_add((void **)&span->held, &span->held_count, sizeof *item,
                           (const uint8_t *)item)) {
         item_free(item);
@@ -138,7 +156,11 @@ int span_add(struct span *span, struct item *item)
     }
     span->held_frames += item->kind == ITEM_FRAME;
     *item = (struct item){ 0 };
-    return release(span);
+    if (span->held_count <= MAX_HELD && span->held_frames <= MAX_HELD_FRAMES)
+        return 0;
+    span->begun |= !span->rebase; /* a main track that is this late cannot begin before zero */
+    return span->begun || span->held_frames > MAX_HELD_FRAMES ? release(span, span->held_count / 2)
+                                                              : 0;
 }
 
 int span_flush(struct span *span)

@@ -20,6 +20,7 @@ struct span {
     int held_count, held_frames;
     int64_t frames_kept;
     int64_t horizon; /* all up to here has been decided */
+    bool begun;      /* cut->begin is final */
     bool over;       /* the main track has passed the end, so cut->end is final */
 };
 

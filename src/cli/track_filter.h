@@ -19,8 +19,8 @@ struct track_filter_params {
     void *opaque;
 };
 
-int track_filter_open(struct track_filter **filter, const struct track_filter_params *params);
-void track_filter_close(struct track_filter **filter);
+int track_filter_open(struct track_filter **opened, const struct track_filter_params *params);
+void track_filter_close(struct track_filter **closed);
 
 /* Takes a frame. `filters` must stay the same, and alive, until the next track_filter_finish. */
 int track_filter_send(struct track_filter *filter, struct item *item,

@@ -17,8 +17,8 @@ struct viewer_params {
 };
 
 /* The viewer is to be closed even if it fails to open. */
-int viewer_open(struct viewer **viewer, const struct viewer_params *params);
-void viewer_close(struct viewer **viewer);
+int viewer_open(struct viewer **opened, const struct viewer_params *params);
+void viewer_close(struct viewer **closed);
 
 enum {
     VIEWER_QUIT = 1,

@@ -100,8 +100,7 @@ static int open_node(const char *number)
     return descriptor;
 }
 
-int open(const char *path, int flags,
-         ...) // NOLINT(readability-inconsistent-declaration-parameter-name)
+static int open_any(const char *path, int flags, ...)
 {
     va_list arguments;
     va_start(arguments, flags);
@@ -116,9 +115,12 @@ int open(const char *path, int flags,
     return descriptor;
 }
 
-int open64(const char *, int, ...) __attribute__((alias("open"), nonnull));
-int fortified_open(const char *, int, ...) __asm__("__open64_2")
-    __attribute__((alias("open"), nonnull));
+#define STANDS_FOR(name, ours) __asm__(name) __attribute__((alias(ours)))
+
+int as_open(const char *, int, ...) STANDS_FOR("open", "open_any");
+int as_open64(const char *, int, ...) STANDS_FOR("open64", "open_any");
+int as_fortified_open(const char *, int, ...) STANDS_FOR("__open_2", "open_any");
+int as_fortified_open64(const char *, int, ...) STANDS_FOR("__open64_2", "open_any");
 
 static int describe(enum node node, struct v4l2_capability *about)
 {
@@ -299,8 +301,7 @@ static int control_virtual(int descriptor, unsigned request, const struct v4l2_f
     return request == VIDIOC_S_FMT || request == VIDIOC_G_FMT ? 0 : refuse(ENOTTY);
 }
 
-int ioctl(int descriptor, unsigned long request,
-          ...) // NOLINT(readability-inconsistent-declaration-parameter-name)
+static int control_any(int descriptor, unsigned long request, ...)
 {
     va_list arguments;
     va_start(arguments, request);
@@ -316,3 +317,5 @@ int ioctl(int descriptor, unsigned long request,
         return control_virtual(descriptor, request, argument);
     return node == NODE_WEBCAM ? control_webcam(descriptor, request, argument) : refuse(ENOTTY);
 }
+
+int as_ioctl(int, unsigned long, ...) STANDS_FOR("ioctl", "control_any");

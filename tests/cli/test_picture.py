@@ -258,6 +258,27 @@ def test_lossless_rgb(container):
     assert np.array_equal(pictures("out" + container, "rgb24"), pictures("in.mov", "rgb24"))
 
 
+def test_lossless_at_any_size():
+    random = np.random.default_rng(4)
+    sizes = [
+        (1, 1),
+        (2, 3),
+        (5, 1),
+        (7, 7),
+        (34, 18),
+        (362, 290),
+        (35, 19),
+        *random.integers(1, 400, (10, 2)),
+    ]
+    for width, height in sizes:
+        samples = random.integers(
+            256, size=width * height + 2 * ((width + 1) // 2) * ((height + 1) // 2), dtype=np.uint8
+        ).tobytes()
+        source = f"- --input-format rawvideo --size {width}x{height}"
+        halo(source, "-y --lossless -o out.mkv", input=samples)
+        assert decode("out.mkv", "-f rawvideo") == samples, (width, height)
+
+
 def test_lossless_refuses_a_lossy_encoder():
     assert "--lossless" in refusal(DEMO, "--lossless -c mpeg4 -o out.mp4", status=2)
 

@@ -175,6 +175,28 @@ def test_start_beyond_the_end():
     assert "ends before --start" in refusal(DEMO, "--start 1:00 -o out.mp4", status=1)
 
 
+def test_cut_where_the_picture_rests_keeps_the_sound():
+    retimed("picture.mkv", [0, 40, 3000, 3040, 9000])
+    ffmpeg("-i picture.mkv", tone(10), "-c:v copy -c:a pcm_s16le in.mkv")
+    halo("in.mkv --start 1 --duration 4 -o out.mkv")
+    assert frame_times("out.mkv") == approx([2, 2.04])
+    assert len(decode("out.mkv", "-ar 1000 -f u8", stream="a")) == approx(4000, abs=2)
+
+
+def test_picture_that_starts_minutes_after_the_sound():
+    ffmpeg("-itsoffset 200", pattern(), tone(201), EVERY_FRAME, "-c:a ac3 -b:a 32k in.mkv")
+    halo("in.mkv -o out.mkv")
+    assert len(packets("out.mkv", "a")) == len(packets("in.mkv", "a"))
+    assert frame_times("out.mkv") == approx(frame_times("in.mkv"), abs=0.01)
+
+
+@pytest.mark.parametrize("container", ["mov", "avi", "flv", "ts", "nut", "m3u8"])
+def test_sound_stays_in_sync_in_other_containers(container):
+    flash_and_beep("in.mov", "-c:a pcm_s16le")
+    halo(f"in.mov -o out.{container}")
+    assert beep_after_flash(f"out.{container}") == approx(0, abs=MILLISECOND)
+
+
 def test_pcm_is_cut_to_the_sample():
     ffmpeg(pattern(seconds=2), tone(2), "-c:a pcm_s16le in.mov")
     halo("in.mov --start 0.52 --frames 20 -o out.mov")
