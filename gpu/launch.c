@@ -48,15 +48,14 @@ static void plan_wide_dense(struct launch *launch, const struct pass *pass,
     lay_out_rows(table + (stamped ? stamped : apron) - pass->radius_x,
                  wide_row_weights(stamped, pass->radius_x), pass);
 
-    /* A square tile has the least apron. */
-    a->tile_width = 4 * RUN_WIDTH;
+    a->tile_width = WIDE_TILE_WIDTH;
     a->tile_height = limits.threads / 4;
     for (;;) {
         int columns = wide_tile_columns(stamped, pass->radius_x, a->tile_width);
         launch->shared_bytes = (columns | 1) * (a->tile_height + 2 * pass->radius_y) * QUAD_BYTES;
         if (launch->shared_bytes <= limits.shared_bytes)
             return;
-        if (a->tile_height > RUN_ROWS && 2 * a->tile_height >= a->tile_width)
+        if (stamped || 2 * a->tile_height >= a->tile_width)
             a->tile_height /= 2;
         else
             a->tile_width /= 2;

@@ -19,7 +19,7 @@ struct kernel_info {
 extern const struct kernel_info kernel_catalogue[KERNEL_COUNT];
 
 /* Every pass fits these. */
-#define MIN_THREADS LINE_QUADS
+#define MIN_THREADS 64
 #define MIN_SHARED_BYTES (32 * 1024)
 
 struct gpu_limits {

@@ -15,8 +15,9 @@ enum {
     LINE_WIDTH = 4 * LINE_QUADS,
     THREAD_ROWS = 4, /* of quads, for each thread of a small dense or a separable kernel */
 
-    RUN_WIDTH = 16, /* outputs in a row, for each thread of a wide dense kernel */
-    RUN_ROWS = 8,   /* neighbouring threads take this many different rows */
+    RUN_WIDTH = 16,                  /* outputs in a row, for each thread of a wide dense kernel */
+    RUN_ROWS = 8,                    /* neighbouring threads take this many different rows */
+    WIDE_TILE_WIDTH = 4 * RUN_WIDTH, /* square at MAX_THREADS, for the least apron */
     CHUNK_TAPS = 8, /* a dense kernel of any width takes its taps this many at a time */
 
     INLINE_WEIGHTS = 9 * 9,

@@ -17,7 +17,7 @@ INLINE void small_dense_tile(const struct block *b, int radius)
                          LINE_QUADS + 2,
                          THREADS / LINE_QUADS * THREAD_ROWS + 2 * radius,
                          LINE_QUADS + 2 };
-    load_tile(tile, image_of(b, a->in[0]), a->border, batch_for(tile));
+    load_tile(tile, image_of(b, a->in[0]), a->border, batch_for(tile.columns, tile.rows));
 
     float sums[THREAD_ROWS * 4] = { 0 };
     UNROLL
@@ -67,14 +67,16 @@ INLINE void wide_dense_tile(const struct block *b, int radius)
     const struct arguments *a = b->a;
     int apron = apron_of(radius ? radius : a->radius_x);
     int row_weights = wide_row_weights(radius, a->radius_x);
-    int columns = wide_tile_columns(radius, a->radius_x, a->tile_width);
+    int width = radius ? WIDE_TILE_WIDTH : a->tile_width;
+    int columns = wide_tile_columns(radius, a->radius_x, width);
     struct tile tile = {
         b->shared,  b->x - apron, b->y - a->radius_y, columns, a->tile_height + 2 * a->radius_y,
         columns | 1
     };
-    load_tile(tile, image_of(b, a->in[0]), a->border, 6);
+    load_tile(tile, image_of(b, a->in[0]), a->border,
+              radius ? batch_for(columns, THREADS / 4 + 2 * radius) : 6);
 
-    int runs = a->tile_width / RUN_WIDTH, x = THREAD / RUN_ROWS % runs * RUN_WIDTH;
+    int runs = width / RUN_WIDTH, x = THREAD / RUN_ROWS % runs * RUN_WIDTH;
     int y = THREAD / RUN_ROWS / runs * RUN_ROWS + THREAD % RUN_ROWS;
     if (y >= a->tile_height)
         return;

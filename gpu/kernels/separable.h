@@ -115,7 +115,7 @@ INLINE void stamped_separable_tile(const struct block *b, int radius, int symmet
     int apron = apron_of(radius), rows = THREADS / LINE_QUADS * THREAD_ROWS + 2 * radius;
     struct tile tile = { b->shared, b->x - apron, b->y - radius, LINE_QUADS, rows, LINE_QUADS };
     struct separable s = { b, tile, 1, symmetric, radius, radius };
-    load_tile(tile, image_of(b, b->a->in[0]), b->a->border, batch_for(tile));
+    load_tile(tile, image_of(b, b->a->in[0]), b->a->border, batch_for(tile.columns, tile.rows));
 
     int column = THREAD % LINE_QUADS, top = THREAD / LINE_QUADS * THREAD_ROWS;
     float sums[4 * THREAD_ROWS];

@@ -4,33 +4,52 @@
 
 #include "gpu/kernels/samples.h"
 
+enum {
+    MAX_BATCH = 10
+};
+
 struct tile {
     SHARED float4 *quads;
     int x, y;          /* of its first sample in the plane; x is a multiple of four */
-    int columns, rows; /* in quads */
+    int columns, rows; /* in quads; no more columns than THREADS */
     int pitch;
 };
+
+/* A thread keeps to one column of the tile, and takes every so many rows of it. */
+struct share {
+    int column, first_row, row_step;
+};
+
+INLINE struct share share_of(struct tile tile)
+{
+    uint32_t thread = THREAD, columns = tile.columns;
+    struct share share = { (int)(thread % columns), (int)(thread / columns),
+                           (int)(THREADS / columns) };
+    if (share.first_row >= share.row_step)
+        share.first_row = tile.rows;
+    return share;
+}
 
 /* Coordinates are clamped instead of tested, so a batch of loads has no branch between them and
  * all are in flight at once. */
 INLINE void load_clamped(struct tile tile, struct image image, int type, int batch)
 {
-    uint32_t count = tile.columns * tile.rows, columns = tile.columns;
-    int last_x = (image.of.width - 4) & ~3, last_y = image.of.height - 1;
+    struct share share = share_of(tile);
+    int x = min(max(tile.x + 4 * share.column, 0), (image.of.width - 4) & ~3);
+    int last_y = min(tile.y + tile.rows, image.of.height) - 1;
     NO_UNROLL
-    for (uint32_t first = 0; first < count; first += batch * THREADS) {
-        float4 quads[8];
+    for (int first = 0; first < tile.rows; first += batch * share.row_step) {
+        float4 quads[MAX_BATCH];
         UNROLL
         for (int n = 0; n < batch; n++) {
-            uint32_t i = min(first + n * THREADS + THREAD, count - 1);
-            int x = tile.x + i % columns * 4, y = tile.y + i / columns;
-            quads[n] = read_whole_quad(image, min(max(x, 0), last_x), min(max(y, 0), last_y), type);
+            int y = tile.y + first + share.first_row + n * share.row_step;
+            quads[n] = read_whole_quad(image, x, max(min(y, last_y), 0), type);
         }
         UNROLL
         for (int n = 0; n < batch; n++) {
-            uint32_t i = first + n * THREADS + THREAD;
-            if (i < count)
-                tile.quads[i + i / columns * (tile.pitch - columns)] = quads[n];
+            int row = first + share.first_row + n * share.row_step;
+            if (row < tile.rows)
+                tile.quads[row * tile.pitch + share.column] = quads[n];
         }
     }
 }
@@ -38,17 +57,17 @@ INLINE void load_clamped(struct tile tile, struct image image, int type, int bat
 /* Each thread redoes those of its own quads that the clamping got wrong. */
 INLINE void mend_edges(struct tile tile, struct image image, int border)
 {
-    uint32_t count = tile.columns * tile.rows, columns = tile.columns;
+    struct share share = share_of(tile);
+    int x = tile.x + 4 * share.column;
     NO_UNROLL
-    for (uint32_t i = THREAD; i < count; i += THREADS) {
-        int x = tile.x + i % columns * 4, y = tile.y + i / columns;
+    for (int row = share.first_row; row < tile.rows; row += share.row_step) {
+        int y = tile.y + row;
         if (!quad_is_whole(image, x) || y < 0 || y >= image.of.height)
-            tile.quads[i + i / columns * (tile.pitch - columns)] = read_quad(image, x, y, border);
+            tile.quads[row * tile.pitch + share.column] = read_quad(image, x, y, border);
     }
 }
 
-/* All threads call this, and the tile is ready when it returns. Each has `batch` loads, at most
- * eight, in flight at a time. */
+/* All threads call this, and the tile is ready when it returns. */
 INLINE void load_tile(struct tile tile, struct image image, int border, int batch)
 {
     if (image.of.has_quads) {
@@ -65,10 +84,11 @@ INLINE void load_tile(struct tile tile, struct image image, int border, int batc
     BARRIER();
 }
 
-/* For a tile whose size is a constant: all of it in one batch. */
-INLINE int batch_for(struct tile tile)
+/* The loads that each thread has in flight, so that a tile of this constant size takes one batch.
+ */
+INLINE int batch_for(int columns, int rows)
 {
-    return min((tile.columns * tile.rows + THREADS - 1) / THREADS, 8);
+    return min((rows - 1) / (THREADS / columns) + 1, (int)MAX_BATCH);
 }
 
 #endif

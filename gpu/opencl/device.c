@@ -47,7 +47,7 @@ static const char *shortcoming(const struct abilities *a)
     if (!a->little_endian || AV_HAVE_BIGENDIAN)
         return "it or the host is big-endian";
     if (a->threads < MIN_THREADS || a->shared_bytes < MIN_SHARED_BYTES)
-        return "it has under 32 work-items a group, or under 32 KB of local memory";
+        return "it has under 64 work-items a group, or under 32 KB of local memory";
     return NULL;
 }
 

@@ -43,10 +43,10 @@ static void print_row(const struct bench *bench, const struct group *group, int 
     rig_open(&rig, bench->cuda, group->format, mask.filter);
     double cuda = measure(rig_run, &rig);
     check_against_cpu(bench->cpu, group->format, mask.filter, rig_output(&rig));
-    check_correlation(&rig, &mask, "halo");
+    check_correlation(&rig, &mask, 0.501, "halo");
     double npp = time_npp(&rig, group->operation, &mask);
     if (!isnan(npp))
-        check_correlation(&rig, &mask, "NPP");
+        check_correlation(&rig, &mask, 2, "NPP"); /* it truncates, after each axis */
 
     double fmas = (double)group->format.width * group->format.height * size *
                   (group->operation == OPERATION_DENSE ? size : 2);

@@ -14,12 +14,11 @@ static double sample_at(const struct rig *rig, const void *plane, int x, int y)
     return floats ? ((const float *)plane)[i] * 255.0 : ((const uint8_t *)plane)[i];
 }
 
-void check_correlation(struct rig *rig, const struct mask *mask, const char *who)
+void check_correlation(struct rig *rig, const struct mask *mask, double levels, const char *who)
 {
     struct halo_format format = rig->host.format;
     const void *output = rig_output(rig);
-    /* In 8-bit levels. NPP truncates its 8-bit results. */
-    double tolerance = rig->host.size == (size_t)format.width * format.height ? 1.01 : 0.002;
+    double tolerance = rig->host.size == (size_t)format.width * format.height ? levels : 0.002;
     AVLFG random;
     av_lfg_init(&random, 1);
     for (int n = 0; n < 2000; n++) {

@@ -29,6 +29,16 @@ static __device__ void write_own(struct rung_job job, float *plane, float value)
         plane[own_y() * job.width + own_x()] = value;
 }
 
+/* Textbook kernels fix the mask's size at compile time, so that their loops unroll. */
+#define WITH_CONSTANT_SIZE(job, call)                                                              \
+    _Pragma("unroll") for (int size = 3; size <= MAX_RUNG_SIZE; size += 2)                         \
+    {                                                                                              \
+        if (job.size == size) {                                                                    \
+            job.size = size;                                                                       \
+            call;                                                                                  \
+        }                                                                                          \
+    }
+
 static __global__ void naive(struct rung_job job)
 {
     float sum = 0;
@@ -58,17 +68,17 @@ static __device__ __forceinline__ void convolve_tile(struct rung_job job, const 
 
 static __global__ void shared_tile(struct rung_job job)
 {
-    convolve_tile(job, job.weights);
+    WITH_CONSTANT_SIZE(job, convolve_tile(job, job.weights));
 }
 
 static __global__ void shared_tile_constant(struct rung_job job)
 {
-    convolve_tile(job, constant_weights);
+    WITH_CONSTANT_SIZE(job, convolve_tile(job, constant_weights));
 }
 
 /* Along the axis (dx, dy). The texture unit does the clamping. */
-static __global__ void texture_axis(struct rung_job job, cudaTextureObject_t from, float *to,
-                                    int dx, int dy)
+static __device__ __forceinline__ void texture_axis(struct rung_job job, cudaTextureObject_t from,
+                                                    float *to, int dx, int dy)
 {
     float sum = 0;
     for (int i = 0, k = -job.size / 2; i < job.size; i++, k++)
@@ -77,8 +87,8 @@ static __global__ void texture_axis(struct rung_job job, cudaTextureObject_t fro
     write_own(job, to, sum);
 }
 
-static __global__ void shared_axis(struct rung_job job, cudaTextureObject_t from, float *to, int dx,
-                                   int dy)
+static __device__ __forceinline__ void shared_axis(struct rung_job job, cudaTextureObject_t from,
+                                                   float *to, int dx, int dy)
 {
     __shared__ float tile[TILE_Y + APRONS][TILE_X + APRONS];
     int left = blockIdx.x * TILE_X - job.size / 2 * dx,
@@ -92,6 +102,26 @@ static __global__ void shared_axis(struct rung_job job, cudaTextureObject_t from
     for (int i = 0; i < job.size; i++)
         sum = fmaf(constant_weights[i], tile[threadIdx.y + i * dy][threadIdx.x + i * dx], sum);
     write_own(job, to, sum);
+}
+
+static __global__ void texture_rows(struct rung_job job)
+{
+    WITH_CONSTANT_SIZE(job, texture_axis(job, job.input_texture, job.between, 1, 0));
+}
+
+static __global__ void texture_columns(struct rung_job job)
+{
+    WITH_CONSTANT_SIZE(job, texture_axis(job, job.between_texture, job.output, 0, 1));
+}
+
+static __global__ void shared_rows(struct rung_job job)
+{
+    WITH_CONSTANT_SIZE(job, shared_axis(job, job.input_texture, job.between, 1, 0));
+}
+
+static __global__ void shared_columns(struct rung_job job)
+{
+    WITH_CONSTANT_SIZE(job, shared_axis(job, job.between_texture, job.output, 0, 1));
 }
 
 #define OVER_TILES(job)                                                                            \
@@ -121,14 +151,14 @@ void launch_constant_weights(struct rung_job job)
 
 void launch_separable_texture(struct rung_job job)
 {
-    texture_axis<<<OVER_TILES(job)>>>(job, job.input_texture, job.between, 1, 0);
-    texture_axis<<<OVER_TILES(job)>>>(job, job.between_texture, job.output, 0, 1);
+    texture_rows<<<OVER_TILES(job)>>>(job);
+    texture_columns<<<OVER_TILES(job)>>>(job);
 }
 
 void launch_separable_shared(struct rung_job job)
 {
-    shared_axis<<<OVER_TILES(job)>>>(job, job.input_texture, job.between, 1, 0);
-    shared_axis<<<OVER_TILES(job)>>>(job, job.between_texture, job.output, 0, 1);
+    shared_rows<<<OVER_TILES(job)>>>(job);
+    shared_columns<<<OVER_TILES(job)>>>(job);
 }
 
 static __global__ void strided_bgr(const uint8_t *bgr, float *planes, int pixels)
