@@ -2,6 +2,8 @@
 # make setup       install the Debian or Ubuntu packages that are missing
 # make demo        filter a sample clip
 # make test        run the tests
+# make checksums   rewrite the stored frame checksums
+# make bench       run the benchmark
 # make lint        check format and style
 
 BUILD ?= build
@@ -12,7 +14,7 @@ WERROR ?=
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all setup demo test test-unit test-cli lint clean
+.PHONY: all setup demo test test-unit test-cli checksums lint clean
 
 PACKAGES := build-essential pkg-config ffmpeg libavformat-dev libavcodec-dev libavdevice-dev \
 	libavutil-dev libswscale-dev libswresample-dev libsdl2-dev libcmocka-dev opencl-c-headers \
@@ -58,7 +60,13 @@ setup:
 demo: $(BUILD)/halo
 	$< media/demo.mp4 -f gaussian=3 $(if $(DISPLAY)$(WAYLAND_DISPLAY),,-y -o $(BUILD)/demo.mp4)
 
+# CI has no GPU, so PoCL is what executes the GPU kernels there, and it may not be skipped.
+export HALO_TEST_REQUIRE ?= $(if $(CI),opencl)
+
 test: test-unit test-cli
+
+checksums: $(BUILD)/halo
+	HALO=$(abspath $<) $(PYTHON) tests/cli/test_checksums.py
 
 test-cli: $(BUILD)/halo
 	HALO=$(abspath $<) $(PYTHON) -m pytest -q tests/cli $(PYTEST_FLAGS)
