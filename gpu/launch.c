@@ -102,6 +102,39 @@ static void plan_separable(struct launch *launch, const struct pass *pass, struc
     }
 }
 
+/* A thread takes one group, and a line of threads lies across the direction of the slide. */
+static void plan_slide(struct launch *launch, const struct pass *pass)
+{
+    struct arguments *a = &launch->arguments;
+    int along = a->tile_height * SLIDE_GROUP;
+    launch->kernel = KERNEL_slide;
+    a->sweep = pass->sweep;
+    *(pass->sweep.vertical ? &a->y0 : &a->x0) &= -SLIDE_GROUP;
+    a->tile_width = pass->sweep.vertical ? LINE_QUADS : along;
+    a->tile_height = pass->sweep.vertical ? along : LINE_QUADS;
+}
+
+static void plan_columns(struct launch *launch, const struct pass *pass)
+{
+    struct arguments *a = &launch->arguments;
+    a->tile_width = LINE_QUADS;
+    a->tile_height *= COLUMN_ROWS;
+    int columns = (LINE_QUADS + 2 * apron_of(pass->radius_x)) / 4, tiles = a->frames > 1 ? 2 : 1;
+    launch->shared_bytes = tiles * columns * (a->tile_height + 2 * pass->radius_y) * QUAD_BYTES;
+}
+
+static void plan_rank(struct launch *launch, const struct pass *pass)
+{
+    launch->arguments.rank = pass->rank;
+    if (pass->rank != RANK_MEDIAN)
+        launch->kernel = KERNEL_extreme;
+    else if (pass->radius_x == pass->radius_y)
+        launch->kernel = smallest_kernel(KERNEL_median_3x3, KERNEL_median_any, pass->radius_x);
+    else
+        launch->kernel = KERNEL_median_any;
+    plan_columns(launch, pass);
+}
+
 static bool is_interleaved_bytes(const struct operand *operand)
 {
     return operand->samples.type == SAMPLE_U8 && operand->step > 2;
@@ -130,19 +163,26 @@ void launch_plan(struct launch *launch, const struct pass *pass, struct gpu_limi
     a->tile_width = LINE_WIDTH;
     a->tile_height = limits.threads / LINE_QUADS;
 
-    size_t weight_bytes = pass->weight_count * sizeof(float);
+    a->weight_count = pass->weight_count;
+    a->frames = pass->last_frame - pass->first_frame + 1;
+
+    /* Dense and separable kernels each want their weights in a layout of their own. */
+    if (pass->weight_count && pass->primitive != PRIMITIVE_DENSE &&
+        pass->primitive != PRIMITIVE_SEPARABLE) {
+        memcpy(table, pass->weights, pass->weight_count * sizeof *table);
+        memcpy(a->weights, pass->weights,
+               FFMIN(pass->weight_count, INLINE_WEIGHTS) * sizeof *table);
+    }
     switch (pass->primitive) {
     case PRIMITIVE_COMBINE:
         launch->kernel = KERNEL_combine;
         a->formula = pass->formula;
-        memcpy(a->weights, pass->weights, weight_bytes);
         break;
     case PRIMITIVE_MATRIX:
         launch->kernel = KERNEL_matrix;
         launch->shared_bytes = limits.threads * QUAD_BYTES;
         a->stage_input = is_interleaved_bytes(&a->in[0]);
         a->stage_output = is_interleaved_bytes(&a->out[0]);
-        memcpy(a->weights, pass->weights, weight_bytes);
         break;
     case PRIMITIVE_DENSE:
         plan_dense(launch, pass, limits, table);
@@ -152,8 +192,23 @@ void launch_plan(struct launch *launch, const struct pass *pass, struct gpu_limi
         break;
     case PRIMITIVE_RESAMPLE:
         launch->kernel = KERNEL_resample;
-        a->resampling = pass->resampling;
-        memcpy(table, pass->weights, weight_bytes);
+        a->sweep = pass->sweep;
+        break;
+    case PRIMITIVE_SLIDE:
+        plan_slide(launch, pass);
+        break;
+    case PRIMITIVE_TEMPORAL:
+        launch->kernel = KERNEL_temporal;
+        break;
+    case PRIMITIVE_RANK:
+        plan_rank(launch, pass);
+        break;
+    case PRIMITIVE_RANGE:
+        launch->kernel = KERNEL_range_patch_1 + pass->patch_radius;
+        plan_columns(launch, pass);
+        break;
+    case PRIMITIVE_BLEND:
+        launch->kernel = KERNEL_blend;
         break;
     case PRIMITIVE_COUNT:
         break;

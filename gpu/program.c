@@ -142,6 +142,13 @@ static void aim_at_tick(struct arguments *a, const struct plan *plan, const stru
         a->history = tick_history(tick, pass, &plan->planes[pass->inputs[i]]);
         a->in[i].offset += a->history.first_slot * a->in[i].slot_bytes;
     }
+    if (pass->primitive == PRIMITIVE_BLEND) {
+        struct rect inside = tick_blend_inside(tick, pass);
+        a->inside_x0 = inside.x0;
+        a->inside_y0 = inside.y0;
+        a->inside_x1 = inside.x1;
+        a->inside_y1 = inside.y1;
+    }
     for (int i = 0; i < pass->output_count; i++)
         a->out[i].offset +=
             tick_output_slot(tick, pass, &plan->planes[pass->outputs[i]]) * a->out[i].slot_bytes;

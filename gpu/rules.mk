@@ -26,7 +26,9 @@ endif
 
 # OpenCL gets the headers that nvcc includes as one string, each after those that it needs.
 KERNEL_SOURCES := gpu/kernels/dialect.h src/core/sampling.h src/core/arithmetic.h \
-	$(addprefix gpu/kernels/,arguments.h samples.h tile.h pointwise.h resample.h dense.h separable.h)
+	src/core/selection.h \
+	$(addprefix gpu/kernels/,arguments.h samples.h tile.h pointwise.h sweep.h dense.h \
+	separable.h column.h rank.h range.h)
 
 $(BUILD)/gpu/opencl/source.c: $(KERNEL_SOURCES)
 	@mkdir -p $(@D)

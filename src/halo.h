@@ -43,6 +43,9 @@ struct halo_filters;
 int halo_filters_parse(struct halo_filters **filters, const char *text, struct halo_error *error);
 void halo_filters_free(struct halo_filters **filters);
 
+/* Whether any filter has a region, which suggests that something is being hidden. */
+bool halo_filters_have_region(const struct halo_filters *filters);
+
 /* Sets `text` to the help for one filter, or to a list of all when `name` is NULL. The caller
  * passes it to free(). */
 int halo_filters_help(char **text, const char *name, struct halo_error *error);
@@ -88,6 +91,10 @@ struct halo_format {
     int width, height;
     bool full_range; /* of YUV or grey; RGB and float samples always are */
     bool interlaced; /* filter each field on its own */
+
+    /* FFmpeg's name for the YUV matrix, such as "smpte170m", for filters that take a colour.
+     * NULL, or one that is not a plain matrix, means BT.709. */
+    const char *matrix;
 };
 
 /* Chains take, in the machine's byte order: planar and semi-planar YUV and grey of 8 to 16 bits;
@@ -96,6 +103,12 @@ struct halo_format {
 bool halo_pixel_format_supported(const char *pixel_format);
 
 struct halo_chain;
+
+/* A picture of one byte a pixel, with no padding. From 128 up, a pixel is in the region. */
+struct halo_mask {
+    unsigned char *pixels; /* from malloc; the chain frees them */
+    int width, height;
+};
 
 struct halo_chain_params {
     struct halo_device *device;
@@ -109,6 +122,13 @@ struct halo_chain_params {
 
     /* Frames on their way through a GPU at once; 0 means 4. With 1, nothing overlaps. */
     int frames_in_flight;
+
+    /* The size of the picture that regions were measured on, if not this one: they are scaled to
+     * fit. */
+    int region_width, region_height;
+
+    /* Reads the image that a filter's `mask` names. Without it, such a filter is refused. */
+    int (*read_mask)(struct halo_mask *mask, const char *name, struct halo_error *error);
 };
 
 int halo_chain_open(struct halo_chain **chain, const struct halo_chain_params *params,
@@ -128,6 +148,7 @@ struct halo_job {
     struct halo_frame input, output; /* the caller's memory; they must not overlap */
     double time;                     /* seconds from the source's first frame */
     void *opaque;
+    double duration; /* how long it is shown, or 0; `from` takes in a frame still on show */
 };
 
 /* Starts a job. Both of its frames belong to the chain until halo_chain_receive returns the job.

@@ -4,8 +4,10 @@
 #include "gpu/kernels/catalogue.h"
 #include "gpu/kernels/dense.h"
 #include "gpu/kernels/pointwise.h"
-#include "gpu/kernels/resample.h"
+#include "gpu/kernels/range.h"
+#include "gpu/kernels/rank.h"
 #include "gpu/kernels/separable.h"
+#include "gpu/kernels/sweep.h"
 
 KERNEL_CATALOGUE(DEFINE_KERNEL)
 

@@ -20,6 +20,10 @@ enum {
     WIDE_TILE_WIDTH = 4 * RUN_WIDTH, /* square at MAX_THREADS, for the least apron */
     CHUNK_TAPS = 8, /* a dense kernel of any width takes its taps this many at a time */
 
+    /* In rank and range kernels a line of threads takes a column each, so that reads of shared
+     * memory at any offset meet in no bank. */
+    COLUMN_ROWS = 8,
+
     INLINE_WEIGHTS = 9 * 9,
 };
 
@@ -48,7 +52,9 @@ struct arguments {
     int radius_x, radius_y, border;
     int input_count, formula;
     int stage_input, stage_output; /* interleaved bytes go through shared memory */
-    struct resampling resampling;
+    struct sweep sweep;
+    int rank, weight_count, frames;
+    int inside_x0, inside_y0, inside_x1, inside_y1;
     float gain, bias;
 
     /* Weights that the kernel indexes with constants are here, and reach the FMA unit with no load.

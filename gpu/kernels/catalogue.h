@@ -1,6 +1,6 @@
 /* Every kernel: its name, the function that is its body, and the size stamped into that function.
- * Size 0 is the general kernel, which takes any size at run time. A pass between two sizes takes
- * the larger, with zeros around its weights, which leaves the bits as they are. */
+ * An `any` kernel takes its size at run time. A linear pass between two sizes takes the larger,
+ * with zeros around its weights, which leaves the bits as they are. */
 #ifndef HALO_GPU_KERNELS_CATALOGUE_H
 #define HALO_GPU_KERNELS_CATALOGUE_H
 
@@ -8,6 +8,19 @@
     X(combine, combine_tile, 0)                                                                    \
     X(matrix, matrix_tile, 0)                                                                      \
     X(resample, resample_tile, 0)                                                                  \
+    X(slide, slide_tile, 0)                                                                        \
+    X(temporal, temporal_tile, 0)                                                                  \
+    X(blend, blend_tile, 0)                                                                        \
+    X(extreme, extreme_tile, 0)                                                                    \
+    X(median_3x3, median_tile, 1)                                                                  \
+    X(median_5x5, median_tile, 2)                                                                  \
+    X(median_any, median_tile, 0)                                                                  \
+    X(range_patch_1, range_tile, 0)                                                                \
+    X(range_patch_3, range_tile, 1)                                                                \
+    X(range_patch_5, range_tile, 2)                                                                \
+    X(range_patch_7, range_tile, 3)                                                                \
+    X(range_patch_9, range_tile, 4)                                                                \
+    X(range_patch_11, range_tile, 5)                                                               \
     X(dense_3x3, small_dense_tile, 1)                                                              \
     X(dense_5x5, small_dense_tile, 2)                                                              \
     X(dense_7x7, small_dense_tile, 3)                                                              \

@@ -26,6 +26,7 @@
 #define sqrtf sqrt
 #define fminf fmin
 #define fmaxf fmax
+#define count_leading_zeros clz
 
 typedef uchar uint8_t;
 typedef ushort uint16_t;
@@ -50,6 +51,7 @@ typedef long int64_t;
 
 #define as_float __uint_as_float
 #define as_uint __float_as_uint
+#define count_leading_zeros __clz
 
 #endif
 
@@ -58,10 +60,14 @@ typedef long int64_t;
 #define NO_UNROLL _Pragma("unroll 1")
 
 typedef float real;
+typedef int real_bits;
 #define real_of(value) ((float)(value))
 #define real_fma fmaf
 #define real_abs fabsf
 #define real_sqrt sqrtf
+#define real_min fminf
+#define real_max fmaxf
+#define real_from_bits(bits) as_float((uint32_t)(bits))
 #define real_if_less(a, b, then, otherwise) ((a) < (b) ? (then) : (otherwise))
 
 #endif

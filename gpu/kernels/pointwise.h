@@ -34,6 +34,38 @@ INLINE void combine_tile(const struct block *b, int unused)
     write_quads(b, a->out[0], quad_x(b), quad_y(b), first, 1, 1);
 }
 
+INLINE void temporal_tile(const struct block *b, int unused)
+{
+    float sums[4] = { 0, 0, 0, 0 }, values[4];
+    for (int frame = 0; frame < b->a->frames; frame++) {
+        spread_quad(values, read_quad(frame_of(b, frame), quad_x(b), quad_y(b), BORDER_ZERO));
+        UNROLL
+        for (int i = 0; i < 4; i++)
+            sums[i] = fmaf(b->table[frame], values[i], sums[i]);
+    }
+    write_sums(b, quad_x(b), quad_y(b), sums, 1, 1);
+}
+
+INLINE void blend_tile(const struct block *b, int unused)
+{
+    const struct arguments *a = b->a;
+    int x = quad_x(b), y = quad_y(b);
+    float values[4], inside[4], shares[4] = { 1, 1, 1, 1 };
+    read_own_quad(b, a->in[0], values);
+    if (a->input_count > 1 && x >= a->inside_x0 && x < a->inside_x1 && y >= a->inside_y0 &&
+        y < a->inside_y1) {
+        read_own_quad(b, a->in[1], inside);
+        int pitch = (a->inside_x1 - a->inside_x0 + 15) & ~15;
+        if (a->weight_count)
+            spread_quad(shares, *(GLOBAL const float4 *)(b->table + (y - a->inside_y0) * pitch + x -
+                                                         a->inside_x0));
+        UNROLL
+        for (int i = 0; i < 4; i++)
+            values[i] = blend(values[i], inside[i], shares[i]);
+    }
+    write_quads(b, a->out[0], x, y, values, 1, 1);
+}
+
 /* Moves this line's interleaved pixels between their plane and shared memory, 16 bytes a thread,
  * where a thread that fetched its own three-byte pixels would waste most of each access. */
 INLINE void move_line(const struct block *b, struct operand operand, int to_plane)

@@ -48,6 +48,15 @@ INLINE struct image image_of(const struct block *b, struct operand operand)
     return image;
 }
 
+/* One frame of the first input's window in time. */
+INLINE struct image frame_of(const struct block *b, int frame)
+{
+    struct image image = image_of(b, b->a->in[0]);
+    image.data +=
+        (history_slot(b->a->history, frame) - b->a->history.first_slot) * image.of.slot_bytes;
+    return image;
+}
+
 INLINE GLOBAL uint8_t *address_of(struct image image, int x, int y, int bytes_a_pixel)
 {
     return image.data + (y * image.of.pitch + x * bytes_a_pixel);
@@ -69,7 +78,7 @@ INLINE float4 quad_of(const float *values)
 /* Converts through the bits of a float, since conversion instructions are several times slower. */
 INLINE float value_of(uint32_t code, struct samples samples)
 {
-    return as_float(as_uint(ROUNDING_OFFSET) | code) - (ROUNDING_OFFSET + samples.zero);
+    return as_float(ROUNDING_OFFSET_BITS | code) - (ROUNDING_OFFSET + samples.zero);
 }
 
 /* Only the low 16 bits are the code. */
@@ -155,7 +164,7 @@ INLINE void write_whole_quad(struct image image, int x, int y, const float *valu
         return;
     }
     /* The offset's own bits, above the code, drop out or are taken off again. */
-    uint32_t offset = as_uint(ROUNDING_OFFSET), c[4];
+    uint32_t offset = ROUNDING_OFFSET_BITS, c[4];
     UNROLL
     for (int i = 0; i < 4; i++)
         c[i] = code_of(values[i], s);

@@ -1,7 +1,8 @@
 /* The order of floating-point operations, written once so that all back ends give the same bits.
  * Changing anything here changes users' checksums.
  *
- * The includer defines `real` and the real_* functions: a vector on the CPU, a float on a GPU. */
+ * The includer defines `real`, `real_bits` and their functions: a vector on the CPU, a float on a
+ * GPU. */
 #ifndef HALO_CORE_ARITHMETIC_H
 #define HALO_CORE_ARITHMETIC_H
 
@@ -29,6 +30,46 @@ INLINE real apply_formula(int formula, real a, real b, real k0, real k1, real k2
     if (formula == FORMULA_SHARPEN)
         return real_if_less(real_abs(a - b), k1, a, real_fma(k0, a - b, a));
     return k0 * real_sqrt(real_fma(a, a, b * b));
+}
+
+/* Exact at both ends, so that a region changes nothing outside and lets nothing through inside. */
+INLINE real blend(real outside, real inside, real share)
+{
+    real mixed =
+        real_if_less(real_of(0), share, real_fma(share, inside - outside, outside), outside);
+    return real_if_less(share, real_of(1), mixed, inside);
+}
+
+/* (closeness - sharpness * distance) to the 16th, which is near an exponential and needs no table.
+ * The floor is too small to count, and keeps the powers from being denormals. */
+INLINE real range_weight(real distance, real sharpness, real closeness)
+{
+    real weight = real_fma(distance, -sharpness, closeness);
+    weight = real_min(real_max(weight, real_of(0.125f)), real_of(1));
+    weight *= weight;
+    weight *= weight;
+    weight *= weight;
+    return weight * weight;
+}
+
+/* The sums are of differences from the centre, so a flat picture comes back exactly. */
+INLINE real range_mean(real centre, real weighted_differences, real weights)
+{
+    return centre + weighted_differences / (weights + real_of(1));
+}
+
+/* A large median is found a bit at a time, as a key that rises with the value: the code of an
+ * integer sample, or a float's bits put in order. */
+INLINE int key_bits(struct samples samples)
+{
+    return samples.type == SAMPLE_F32 ? 32 : 32 - count_leading_zeros(samples.max);
+}
+
+INLINE real value_of_key(real_bits key, struct samples samples)
+{
+    if (samples.type != SAMPLE_F32)
+        return real_from_bits(key | ROUNDING_OFFSET_BITS) - real_of(ROUNDING_OFFSET + samples.zero);
+    return real_from_bits(key ^ (~(key >> 31) | (-2147483647 - 1)));
 }
 
 #endif

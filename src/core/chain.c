@@ -95,6 +95,8 @@ static void submit_tick(struct halo_chain *chain)
         .last_frame = chain->sent - 1,
         .input = in ? &in->input : NULL,
         .output = out ? &out->output : NULL,
+        .jobs = chain->jobs,
+        .job_capacity = chain->job_capacity,
     };
     chain->status = chain->runner->device->backend->submit(chain->runner, &tick, &chain->failure);
 }

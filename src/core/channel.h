@@ -23,8 +23,37 @@ struct channel channel_combine(enum formula formula, struct channel a, struct ch
 struct channel channel_scale(struct channel x, double gain, double bias);
 struct channel channel_constant(struct channel like, double value);
 
-/* Makes the resampled axis `size` long. */
-struct channel channel_resample(struct channel x, struct resampling resampling, float *weights,
-                                double gain, int size);
+/* The most frames that a window in time may span. */
+#define MAX_FRAMES 255
+
+/* gain * the weighted sum of `count` frames, from `first` after this one. */
+struct channel channel_weigh_frames(struct channel x, const double *weights, int count, int first,
+                                    double gain);
+
+/* The frame `offset` after this one, delayed as if it were `ahead` after: frames that share an
+ * `ahead` combine without being kept. */
+struct channel channel_other_frame(struct channel x, int offset, int ahead);
+
+struct resampler {
+    bool vertical;
+    int size; /* of that axis afterwards */
+    int taps;
+    /* Writes one output's weights over zeros, and returns the position of its first input, which
+     * may lie past an edge and never falls from one output to the next. */
+    int (*weigh)(float *weights, int output, const void *opaque);
+    const void *opaque;
+};
+
+struct channel channel_resample(struct channel x, struct resampler resampler, double gain);
+
+/* The radius on the channel's own plane of a non-linear window. */
+int channel_radius_x(struct channel x, int luma_radius);
+int channel_radius_y(struct channel x, int luma_radius);
+
+/* The window is 2 * luma_radius + 1 square. */
+struct channel channel_rank(struct channel x, enum rank rank, int luma_radius);
+
+/* Zeroed floats for a pass's weights; free them with av_free. NULL marks the plan as failed. */
+float *channel_alloc_weights(struct channel x, size_t count);
 
 #endif

@@ -46,31 +46,45 @@ void colour_yuv_to_rgb(struct channel channels[3])
     transform(channels, to_rgb);
 }
 
-void colour_yuv_of(const double rgb[3], double yuv[3])
+/* The 8-bit levels that each component spans at limited range. */
+static const double video_spans[COMPONENT_COUNT] = { 219, 224, 224, 255 };
+
+double colour_value(struct channel x, const uint8_t rgba[4])
 {
-    for (int i = 0; i < 3; i++)
-        yuv[i] = to_yuv[i][0] * rgb[0] + to_yuv[i][1] * rgb[1] + to_yuv[i][2] * rgb[2];
+    const struct layout *in = &x.plan->input;
+    double luma = rgba[1] + in->kr * (rgba[0] - rgba[1]) + in->kb * (rgba[2] - rgba[1]);
+    double values[COMPONENT_COUNT] = { luma, (rgba[2] - luma) / (2 * (1 - in->kb)),
+                                       (rgba[0] - luma) / (2 * (1 - in->kr)), rgba[3] };
+    return values[x.component] * x.level * (in->full_range ? 1 : video_spans[x.component] / 255);
+}
+
+static int weigh_row_pair(float *weights, int output, const void *field)
+{
+    /* A field's chroma lies a quarter of the way from the nearer of its two luma rows. */
+    int f = *(const int *)field;
+    weights[0] = f < 0 ? 0.5f : f ? 0.25f : 0.75f;
+    weights[1] = 1 - weights[0];
+    return 2 * output;
+}
+
+static int weigh_left_sited(float *weights, int output, const void *unused)
+{
+    (void)unused;
+    weights[0] = weights[2] = 0.25f;
+    weights[1] = 0.5f;
+    return 2 * output - 1;
 }
 
 struct channel colour_to_video(struct channel x, const struct component_layout *target, int field)
 {
-    static const double spans[COMPONENT_COUNT] = { 219, 224, 224, 255 };
-    double gain = spans[x.component] * target->level / (255 * x.level);
-    if (!target->shift_x && !target->shift_y)
-        return channel_scale(x, gain, 0);
-
     x.border = BORDER_CLAMP;
     if (target->shift_y) {
-        /* A field's chroma lies a quarter of the way from the nearer of its two luma rows. */
-        float upper = field < 0 ? 0.5f : field ? 0.25f : 0.75f;
         int rows = field < 0 ? target->height : (target->height + 1 - field) / 2;
-        struct resampling down = { .vertical = true, .up = 1, .down = 2, .taps = 2 };
-        x = channel_resample(x, down, (float[]){ upper, 1 - upper }, target->shift_x ? 1 : gain,
-                             rows);
+        x = channel_resample(x, (struct resampler){ true, rows, 2, weigh_row_pair, &field }, 1);
     }
-    if (target->shift_x) {
-        struct resampling across = { .up = 1, .down = 2, .origin = -1, .taps = 3 };
-        x = channel_resample(x, across, (float[]){ 0.25f, 0.5f, 0.25f }, gain, target->width);
-    }
-    return x;
+    double gain = video_spans[x.component] * target->level / (255 * x.level);
+    if (!target->shift_x)
+        return channel_scale(x, gain, 0);
+    return channel_resample(
+        x, (struct resampler){ false, target->width, 3, weigh_left_sited, NULL }, gain);
 }

@@ -11,7 +11,7 @@ void colour_yuv_to_rgb(struct channel channels[3]);
  * for a whole frame. */
 struct channel colour_to_video(struct channel x, const struct component_layout *target, int field);
 
-/* Writes the YUV of an RGB colour, in the same units. */
-void colour_yuv_of(const double rgb[3], double yuv[3]);
+/* The channel's value for a colour of 8-bit red, green, blue and alpha. */
+double colour_value(struct channel x, const uint8_t rgba[4]);
 
 #endif

@@ -11,6 +11,11 @@
 #include "core/error.h"
 #include "core/number.h"
 
+#define REGION_OPTION(field, type, high, help)                                                     \
+    {                                                                                              \
+#field, help, offsetof(struct filter, region.field), type, { 0 }, 0, high, 0, NULL         \
+    }
+
 static const AVOption common_options[] = {
     { "border",
       "what lies past the edges",
@@ -26,6 +31,15 @@ static const AVOption common_options[] = {
     { "zero", .type = AV_OPT_TYPE_CONST, { .i64 = BORDER_ZERO }, .unit = "border" },
     { "wrap", .type = AV_OPT_TYPE_CONST, { .i64 = BORDER_WRAP }, .unit = "border" },
     TEXT_OPTION(struct filter, planes, "which planes to filter, as letters of yuva", NULL),
+    NUMBER_OPTION(struct filter, from, "seconds from the first frame to start at", NAN, 0, 1e9),
+    NUMBER_OPTION(struct filter, to, "and to stop at", NAN, 0, 1e9),
+    REGION_OPTION(rect, AV_OPT_TYPE_STRING, 0, "only within WxH+X+Y; several are split by ;"),
+    REGION_OPTION(ellipse, AV_OPT_TYPE_STRING, 0,
+                  "only within the ellipses that fit such rectangles"),
+    REGION_OPTION(polygon, AV_OPT_TYPE_STRING, 0, "only within X Y;X Y;X Y..."),
+    REGION_OPTION(mask, AV_OPT_TYPE_STRING, 0, "only where this image is light, or opaque"),
+    REGION_OPTION(invert, AV_OPT_TYPE_BOOL, 1, "everywhere but in the region"),
+    REGION_OPTION(feather, AV_OPT_TYPE_INT, 1024, "pixels beyond the region to fade out over"),
     { 0 },
 };
 
@@ -38,7 +52,7 @@ const AVClass filter_class = {
 
 int filter_type_find(const struct filter_type **type, const char *name, struct halo_error *error)
 {
-    char names[256] = "";
+    char names[400] = "";
     for (int i = 0; filter_types[i]; i++) {
         *type = filter_types[i];
         if (!strcmp(name, (*type)->name))
@@ -85,6 +99,10 @@ static int parse_value(double *number, void *object, const AVOption *option, con
         *number = word->default_val.i64;
         return HALO_OK;
     }
+    if (option->type == AV_OPT_TYPE_BOOL && av_match_name(value, "true,yes,on,false,no,off")) {
+        *number = av_match_name(value, "true,yes,on");
+        return HALO_OK;
+    }
     bool whole = option->type != AV_OPT_TYPE_DOUBLE;
     const char *end = number_read(value, number);
     if (!end || *end || *number < option->min || *number > option->max ||
@@ -119,6 +137,13 @@ int filter_set(struct filter *filter, const char *key, const char *value, struct
     return status;
 }
 
+bool filter_has_switch(struct filter *filter, const char *word)
+{
+    const AVOption *option = av_opt_find(filter->options, word, NULL, 0, 0);
+    option = option ? option : av_opt_find(filter, word, NULL, 0, 0);
+    return option && option->type == AV_OPT_TYPE_BOOL;
+}
+
 int filter_prepare(struct filter *filter, struct halo_error *error)
 {
     static const char letters[] = "yuva";
@@ -127,7 +152,12 @@ int filter_prepare(struct filter *filter, struct halo_error *error)
         return FAILURE(error, HALO_INVALID, "planes must be letters of yuva, not '%.60s'", planes);
     for (int i = 0; i < COMPONENT_COUNT; i++)
         filter->plane_set |= strchr(planes, letters[i]) ? 1u << i : 0;
-    return filter->type->prepare ? filter->type->prepare(filter->options, error) : HALO_OK;
+    if (filter->to <= fmax(filter->from, 0))
+        return FAILURE(error, HALO_INVALID, "to must be later than from");
+    int status = region_parse(&filter->region, error);
+    if (status == HALO_OK && filter->type->prepare)
+        status = filter->type->prepare(filter->options, error);
+    return status;
 }
 
 void filter_release(struct filter *filter)
@@ -138,5 +168,6 @@ void filter_release(struct filter *filter)
         av_opt_free(filter->options);
     }
     av_freep(&filter->options);
+    region_free(&filter->region);
     av_opt_free(filter);
 }

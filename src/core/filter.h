@@ -5,6 +5,7 @@
 #include <libavutil/opt.h>
 
 #include "core/channel.h"
+#include "core/region.h"
 
 #define MAX_FILTERS 64
 
@@ -39,6 +40,10 @@ struct filter_type {
 #field, help, offsetof(type, field), AV_OPT_TYPE_INT,                                      \
             { .i64 = (initial) }, low, high, 0, NULL                                               \
     }
+#define SWITCH_OPTION(type, field, help)                                                           \
+    {                                                                                              \
+#field, help, offsetof(type, field), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, 0, NULL         \
+    }
 #define TEXT_OPTION(type, field, help, initial)                                                    \
     {                                                                                              \
 #field, help, offsetof(type, field), AV_OPT_TYPE_STRING,                                   \
@@ -50,6 +55,8 @@ struct filter {
     const AVClass *class;
     int border;
     char *planes;
+    double from, to;
+    struct region region;
 
     unsigned plane_set; /* bit n stands for component n */
     const struct filter_type *type;
@@ -73,6 +80,8 @@ int filter_type_find(const struct filter_type **type, const char *name, struct h
  * filter whether or not they succeed. */
 int filter_init(struct filter *filter, const struct filter_type *type, struct halo_error *error);
 int filter_set(struct filter *filter, const char *key, const char *value, struct halo_error *error);
+/* Whether the word is a switch's name, which alone turns it on. */
+bool filter_has_switch(struct filter *filter, const char *word);
 int filter_prepare(struct filter *filter, struct halo_error *error);
 void filter_release(struct filter *filter);
 

@@ -35,6 +35,8 @@ static void write_options(FILE *out, const AVOption *options)
         fprintf(out, "  %-10s %s", option->name, option->help);
         if (option->unit)
             write_words(out, option);
+        else if (option->type == AV_OPT_TYPE_BOOL)
+            fputs(" (a switch)", out);
         else if (option->type != AV_OPT_TYPE_STRING)
             write_range(out, option);
         else if (option->default_val.str)

@@ -3,7 +3,7 @@
 #include <libavutil/avconfig.h>
 #include <libavutil/avstring.h>
 #include <libavutil/common.h>
-#include <libavutil/imgutils.h>
+#include <libavutil/csp.h>
 #include <libavutil/pixdesc.h>
 
 #include "core/error.h"
@@ -56,6 +56,14 @@ static void describe_coding(struct component_layout *component, int depth, bool 
     component->level = full_range ? component->samples.max / 255.0 : 1 << (depth - 8);
 }
 
+static const AVLumaCoefficients *matrix_named(const char *name)
+{
+    int space = name ? av_color_space_from_name(name) : -1;
+    bool plain = space > AVCOL_SPC_RGB && space != AVCOL_SPC_YCGCO;
+    const AVLumaCoefficients *matrix = plain ? av_csp_luma_coeffs_from_avcsp(space) : NULL;
+    return matrix ? matrix : av_csp_luma_coeffs_from_avcsp(AVCOL_SPC_BT709);
+}
+
 /* Checksums cover the unused byte too, so it is carried through as alpha is. */
 static void describe_padding(struct layout *layout)
 {
@@ -80,7 +88,12 @@ int layout_describe(struct layout *layout, const struct halo_format *format,
                        format->width, format->height, HALO_MAX_SIZE, HALO_MAX_SIZE);
 
     *layout = (struct layout){ .rgb = pixels->flags & AV_PIX_FMT_FLAG_RGB };
-    bool full_range = format->full_range || layout->rgb || av_strstart(pixels->name, "yuvj", NULL);
+    bool full_range = layout->full_range = format->full_range || layout->rgb ||
+                                           av_strstart(pixels->name, "yuvj", NULL) ||
+                                           pixels->flags & AV_PIX_FMT_FLAG_FLOAT;
+    const AVLumaCoefficients *matrix = matrix_named(layout->rgb ? NULL : format->matrix);
+    layout->kr = av_q2d(matrix->cr);
+    layout->kb = av_q2d(matrix->cb);
     int type = sample_type(pixels);
 
     for (int i = 0; i < pixels->nb_components; i++) {

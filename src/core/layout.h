@@ -26,8 +26,9 @@ struct component_layout {
 };
 
 struct layout {
-    bool rgb;
-    bool padded; /* the A component is the unused byte of a format such as bgr0 */
+    bool rgb, full_range;
+    double kr, kb; /* the luma weights of red and blue */
+    bool padded;   /* the A component is the unused byte of a format such as bgr0 */
     struct component_layout components[COMPONENT_COUNT];
     int data_count;
     int row_bytes[4], rows[4];

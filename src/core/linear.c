@@ -53,7 +53,7 @@ static void to_weights(float *weights, const double *taps, int count, double *ga
 /* Writes an odd count of weights with no zeros to spare at the ends, and returns their radius. */
 static int axis_weights(float *weights, const double *taps, int count, int shift, double *gain)
 {
-    double folded[MAX_SEPARABLE_TAPS + 1] = { 0 };
+    double folded[MAX_UNFOLDED_TAPS + 1] = { 0 };
     memcpy(folded, taps, count * sizeof *taps);
     for (int i = 0; i < shift; i++)
         count = taps_fold(folded, count, 1);
@@ -158,4 +158,29 @@ struct channel channel_dense(struct channel x, struct taps taps, double gain, do
     if (factor(taps, row, column))
         return channel_separable(x, row, taps.width, column, taps.height, gain, bias);
     return plan_dense(x, taps, gain, bias);
+}
+
+struct channel channel_dense_in_time(struct channel x, struct taps taps, int frames, double gain,
+                                     double bias)
+{
+    struct taps slice = { taps.values, taps.width, taps.height / frames };
+    if (frames == 1)
+        return channel_dense(x, slice, gain, bias);
+
+    /* Slices that differ only by a factor need one spatial pass a frame. */
+    int slice_size = slice.width * slice.height, first = -(frames / 2);
+    double common[MAX_DENSE_SIZE * MAX_DENSE_SIZE], factors[MAX_FRAMES];
+    if (factor((struct taps){ taps.values, slice_size, frames }, common, factors)) {
+        slice.values = common;
+        x = channel_weigh_frames(channel_dense(x, slice, 1, 0), factors, frames, first, gain);
+        return channel_scale(x, 1, bias);
+    }
+
+    struct channel sum = x;
+    for (int i = 0; i < frames; i++, slice.values += slice_size) {
+        struct channel frame = channel_other_frame(x, first + i, first + frames - 1);
+        struct channel term = channel_dense(frame, slice, 1, 0);
+        sum = i ? channel_combine(FORMULA_LINEAR, sum, term, 1, 1) : term;
+    }
+    return channel_scale(sum, gain, bias);
 }

@@ -6,7 +6,8 @@
 #include "core/channel.h"
 
 #define MAX_DENSE_SIZE 63
-#define MAX_SEPARABLE_TAPS 255
+#define MAX_SEPARABLE_TAPS 255 /* once they are folded */
+#define MAX_UNFOLDED_TAPS 511
 
 struct taps {
     const double *values; /* in reading order */
@@ -17,6 +18,10 @@ struct taps {
 struct channel channel_dense(struct channel x, struct taps taps, double gain, double bias);
 struct channel channel_separable(struct channel x, const double *row, int row_count,
                                  const double *column, int column_count, double gain, double bias);
+
+/* `taps` holds `frames` slices of equal height, one under another, oldest first. */
+struct channel channel_dense_in_time(struct channel x, struct taps taps, int frames, double gain,
+                                     double bias);
 
 /* Halves the resolution of `count` taps, `stride` apart, in place. They need room for one more.
  * Returns the new count, which is odd. */

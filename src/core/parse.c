@@ -20,6 +20,8 @@ static int parse_option(struct filter *filter, const char **text, bool first,
     int status;
     if (!value)
         status = OUT_OF_MEMORY(error);
+    else if (!key && filter_has_switch(filter, value))
+        status = filter_set(filter, value, "1", error);
     else if (!key && !first)
         status = FAILURE(error, HALO_INVALID,
                          "'%.60s' has no name; after the first option, write name=value", value);
@@ -75,6 +77,14 @@ int halo_filters_parse(struct halo_filters **filters, const char *text, struct h
     if (status < 0)
         halo_filters_free(filters);
     return status;
+}
+
+bool halo_filters_have_region(const struct halo_filters *filters)
+{
+    for (int i = 0; i < filters->count; i++)
+        if (region_is_given(&filters->filters[i].region))
+            return true;
+    return false;
 }
 
 void halo_filters_free(struct halo_filters **filters)

@@ -5,6 +5,8 @@
 #include <libavutil/common.h>
 #include <libavutil/mem.h>
 
+#include "core/needs.h"
+
 /* Unlike av_dynarray2_add, keeps the array when it cannot grow. */
 static bool make_room(void *array, int count, size_t size)
 {
@@ -125,63 +127,6 @@ static void deliver(struct plan *plan, int source, int target)
     plan->planes[source].producer = -1;
 }
 
-static struct rect rect_union(struct rect a, struct rect b)
-{
-    if (rect_empty(a) || rect_empty(b))
-        return rect_empty(a) ? b : a;
-    return (struct rect){ FFMIN(a.x0, b.x0), FFMIN(a.y0, b.y0), FFMAX(a.x1, b.x1),
-                          FFMAX(a.y1, b.y1) };
-}
-
-static struct rect whole(const struct plane *plane)
-{
-    return (struct rect){ 0, 0, plane->width, plane->height };
-}
-
-/* What lies past an edge comes from within the same reach, unless the border wraps. */
-static void widen(int *from, int *to, int reach, int size, enum border border)
-{
-    bool wraps = border == BORDER_WRAP && (*from < reach || *to + reach > size);
-    *from = wraps ? 0 : FFMAX(*from - reach, 0);
-    *to = wraps ? size : FFMIN(*to + reach, size);
-}
-
-static struct rect area_read(const struct plan *plan, const struct pass *pass, int input)
-{
-    const struct plane *plane = &plan->planes[pass->inputs[input]];
-    if (pass->primitive == PRIMITIVE_RESAMPLE)
-        return whole(plane);
-    struct rect area = pass->area;
-    widen(&area.x0, &area.x1, pass->radius_x, plane->width, pass->border);
-    widen(&area.y0, &area.y1, pass->radius_y, plane->height, pass->border);
-    return area;
-}
-
-/* Walks back from the outputs, so that each pass computes only what a later one reads. */
-static void work_out_needs(struct plan *plan)
-{
-    for (int p = plan->pass_count - 1; p >= 0; p--) {
-        struct pass *pass = &plan->passes[p];
-        for (int i = 0; i < pass->output_count; i++)
-            if (plan->planes[pass->outputs[i]].home == PLANE_OUTPUT)
-                pass->area = whole(&plan->planes[pass->outputs[i]]);
-        if (rect_empty(pass->area))
-            continue;
-        pass->area.x0 &= ~15;
-
-        for (int i = 0; i < pass->input_count; i++) {
-            struct plane *plane = &plan->planes[pass->inputs[i]];
-            if (plane->producer < 0)
-                continue;
-            struct pass *producer = &plan->passes[plane->producer];
-            producer->area = rect_union(producer->area, area_read(plan, pass, i));
-            /* The last frame is read again after the stream ends, so it too must outlast a tick. */
-            int age = pass->delay - FFMIN(pass->first_frame, 0) - plane->delay;
-            plane->slots = FFMAX(plane->slots, age + 1);
-        }
-    }
-}
-
 static void remove_unneeded_passes(struct plan *plan)
 {
     int kept = 0;
@@ -206,7 +151,7 @@ void plan_finish(struct plan *plan, const int *sources, const int *targets, int 
         deliver(plan, sources[i], targets[i]);
     if (plan->failed)
         return;
-    work_out_needs(plan);
+    plan_work_out_needs(plan);
     remove_unneeded_passes(plan);
 }
 
@@ -219,15 +164,24 @@ void plan_free(struct plan *plan)
     *plan = (struct plan){ 0 };
 }
 
-bool pass_copies_bytes(const struct plan *plan, const struct pass *pass)
+bool planes_match(const struct plane *a, const struct plane *b)
 {
-    if (pass->primitive != PRIMITIVE_COMBINE || pass->formula != FORMULA_LINEAR ||
-        pass->input_count != 1 || pass->weights[0] != 1 || pass->weights[2] != 0)
-        return false;
-    const struct plane *from = &plan->planes[pass->inputs[0]],
-                       *to = &plan->planes[pass->outputs[0]];
-    /* With bits to spare a stray code would be clamped, and a float's -0 becomes 0. */
-    bool every_code_is_valid = from->samples.max == UINT8_MAX || from->samples.max == UINT16_MAX;
-    return every_code_is_valid && from->step == 1 && to->step == 1 &&
-           !memcmp(&from->samples, &to->samples, sizeof from->samples);
+    /* With bits to spare, a stray code would have to be clamped. */
+    bool every_code_is_valid = a->samples.max == UINT8_MAX || a->samples.max == UINT16_MAX;
+    return every_code_is_valid && a->step == 1 && b->step == 1 &&
+           !memcmp(&a->samples, &b->samples, sizeof a->samples);
+}
+
+struct rect rect_union(struct rect a, struct rect b)
+{
+    if (rect_empty(a) || rect_empty(b))
+        return rect_empty(a) ? b : a;
+    return (struct rect){ FFMIN(a.x0, b.x0), FFMIN(a.y0, b.y0), FFMAX(a.x1, b.x1),
+                          FFMAX(a.y1, b.y1) };
+}
+
+struct rect rect_intersection(struct rect a, struct rect b)
+{
+    return (struct rect){ FFMAX(a.x0, b.x0), FFMAX(a.y0, b.y0), FFMIN(a.x1, b.x1),
+                          FFMIN(a.y1, b.y1) };
 }

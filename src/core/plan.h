@@ -41,12 +41,30 @@ enum primitive {
     PRIMITIVE_DENSE,
     /* gain * sum + bias, columns first. The weights are the column's, then the row's. */
     PRIMITIVE_SEPARABLE,
-    /* gain * sum along one axis, summed by fma from 0: see struct resampling. */
+    /* gain * sum along one axis, summed by fma from 0: see struct sweep. */
     PRIMITIVE_RESAMPLE,
+    /* gain * running sum along one axis. The second input holds the sums of whole groups. */
+    PRIMITIVE_SLIDE,
+    /* gain * sum + bias over frames, summed by fma from 0, oldest first. */
+    PRIMITIVE_TEMPORAL,
+    /* The least, the greatest or the median of the window. */
+    PRIMITIVE_RANK,
+    /* A mean of the centre and its neighbours, each weighted by how little its patch differs from
+     * the centre's. That distance is summed down columns by fma, then across. `gain` is the
+     * sharpness. The window includes the patches. */
+    PRIMITIVE_RANGE,
+    /* The first input, but within `inside` the second, in the shares that any weights give. Those
+     * have a row for each row of `inside`, of its width rounded up to 16. */
+    PRIMITIVE_BLEND,
     PRIMITIVE_COUNT,
 };
 
 #define MAX_OPERANDS 3
+
+/* A tile with aprons this wide still fits the smallest GPU's shared memory. */
+#define MAX_RANK_RADIUS 15
+#define MAX_RANGE_RADIUS 20
+#define MAX_PATCH_RADIUS 5
 
 struct pass {
     enum primitive primitive;
@@ -66,8 +84,15 @@ struct pass {
     union {
         enum formula formula;
         bool symmetric; /* along both axes of a separable pass */
-        struct resampling resampling;
+        struct sweep sweep;
+        enum rank rank;
+        int patch_radius;
+        struct rect inside; /* x0 is a multiple of 16 */
     };
+
+    /* For frames outside these seconds, a blend gives its first input and other passes rest. */
+    bool timed;
+    double from, to;
 
     int delay;        /* it computes frame n at tick n + delay */
     struct rect area; /* the part of its outputs that anything reads; x0 is a multiple of 16 */
@@ -96,8 +121,11 @@ void plan_finish(struct plan *plan, const int *sources, const int *targets, int 
 
 void plan_free(struct plan *plan);
 
-/* Whether the pass leaves the bytes of its one input as they are. */
-bool pass_copies_bytes(const struct plan *plan, const struct pass *pass);
+/* Whether the bytes of one plane's rows would do for the other's. */
+bool planes_match(const struct plane *a, const struct plane *b);
+
+struct rect rect_union(struct rect a, struct rect b);
+struct rect rect_intersection(struct rect a, struct rect b);
 
 static inline bool rect_empty(struct rect rect)
 {

@@ -1,6 +1,11 @@
 #include "core/planner.h"
 
+#include <math.h>
+
+#include <libavutil/mem.h>
+
 #include "core/colour.h"
+#include "core/coverage.h"
 #include "core/error.h"
 #include "core/filter.h"
 
@@ -9,6 +14,7 @@ struct picture {
     struct plan *plan;
     int field; /* -1 for a whole frame */
     struct channel channels[COMPONENT_COUNT];
+    int source[3], unfiltered[3]; /* the planes of RGB input, and of its YUV */
 };
 
 static struct plane frame_plane(enum plane_home home, const struct component_layout *c, int field)
@@ -45,41 +51,82 @@ static struct picture read_picture(struct plan *plan, int field)
             .level = c->level,
         };
     }
+    if (plan->input.rgb) {
+        for (int i = 0; i < 3; i++)
+            picture.source[i] = picture.channels[i].plane;
+        colour_rgb_to_yuv(picture.channels);
+        for (int i = 0; i < 3; i++)
+            picture.unfiltered[i] = picture.channels[i].plane;
+    }
     return picture;
 }
 
-static void apply_filter(struct picture *picture, const struct filter *filter)
+/* Passes that keep frames for later must run even while the filter is off. */
+static void rest_when_off(struct plan *plan, int first_pass, struct pass blend)
 {
-    for (int i = 0; i < COMPONENT_COUNT - picture->plan->input.padded; i++) {
-        struct channel *x = &picture->channels[i];
-        if (!x->plan || !(filter->plane_set & 1u << i))
-            continue;
-        x->border = filter->border;
-        *x = filter->type->lower(*x, filter->options);
+    for (int p = first_pass; p < plan->pass_count; p++)
+        if (plan->passes[p].first_frame || plan->passes[p].last_frame)
+            return;
+    for (int p = first_pass; p < plan->pass_count; p++) {
+        plan->passes[p].timed = blend.timed;
+        plan->passes[p].from = blend.from;
+        plan->passes[p].to = blend.to;
     }
 }
 
-static void apply_filters(struct picture *picture, const struct halo_filters *filters)
+static struct channel filter_channel(struct channel x, int field, const struct filter *filter,
+                                     const struct coverage *coverage)
 {
-    const struct plan *plan = picture->plan;
-    struct channel *channels = picture->channels;
-    struct picture source = *picture;
-    if (plan->input.rgb)
-        colour_rgb_to_yuv(channels);
-    struct picture unfiltered = *picture;
+    int first_pass = x.plan->pass_count;
+    x.border = filter->border;
+    struct channel filtered = filter->type->lower(x, filter->options);
+    struct pass blend = {
+        .primitive = PRIMITIVE_BLEND,
+        .input_count = 2,
+        .inputs = { x.plane, filtered.plane },
+        .inside = { 0, 0, x.width, x.height },
+        .timed = !isnan(filter->from) || !isnan(filter->to),
+        .from = isnan(filter->from) ? -INFINITY : filter->from,
+        .to = isnan(filter->to) ? INFINITY : filter->to,
+    };
+    if (filtered.plane == x.plane || (!blend.timed && !coverage->shares))
+        return filtered;
 
-    for (int i = 0; i < filters->count; i++)
-        apply_filter(picture, &filters->filters[i]);
+    rest_when_off(x.plan, first_pass, blend);
+    if (coverage->shares)
+        coverage_weigh(coverage, x, field, &blend);
+    filtered = channel_apply(x, blend);
+    av_free(blend.weights);
+    return filtered;
+}
 
-    if (plan->output.rgb) {
-        bool changed = false;
-        for (int i = 0; i < 3; i++)
-            changed |= channels[i].plane != unfiltered.channels[i].plane;
-        if (changed)
-            colour_yuv_to_rgb(channels);
-        for (int i = 0; i < 3 && !changed; i++)
-            channels[i] = source.channels[i];
-    }
+static int apply_filter(struct picture *pictures, int picture_count, const struct filter *filter,
+                        const struct halo_chain_params *params, struct halo_error *error)
+{
+    struct coverage coverage = { 0 };
+    struct halo_error cause;
+    int status = region_is_given(&filter->region)
+                     ? coverage_make(&coverage, &filter->region, params, &cause)
+                     : HALO_OK;
+    for (struct picture *p = pictures; status == HALO_OK && p < pictures + picture_count; p++)
+        for (int i = 0; i < COMPONENT_COUNT - p->plan->input.padded; i++)
+            if (p->channels[i].plan && filter->plane_set & 1u << i)
+                p->channels[i] = filter_channel(p->channels[i], p->field, filter, &coverage);
+    coverage_free(&coverage);
+    return status < 0 ? FAILURE(error, status, "%s: %s", filter->type->name, cause.message)
+                      : HALO_OK;
+}
+
+/* If no filter touched the colours, the source's own samples go through. */
+static void return_to_rgb(struct picture *picture)
+{
+    bool changed = false;
+    for (int i = 0; i < 3; i++)
+        changed |= picture->channels[i].plane != picture->unfiltered[i];
+    if (changed)
+        colour_yuv_to_rgb(picture->channels);
+    for (int i = 0; i < 3 && !changed; i++)
+        picture->channels[i].plane = picture->source[i];
 }
 
 static struct channel output_channel(const struct picture *picture, enum component component)
@@ -123,25 +170,37 @@ static bool has_two_fields(const struct plan *plan)
     return true;
 }
 
+static void write_pictures(struct plan *plan, struct picture *pictures, int picture_count)
+{
+    int sources[2 * COMPONENT_COUNT], targets[2 * COMPONENT_COUNT], count = 0;
+    for (struct picture *picture = pictures; picture < pictures + picture_count; picture++) {
+        if (plan->output.rgb)
+            return_to_rgb(picture);
+        for (int i = 0; i < COMPONENT_COUNT; i++) {
+            const struct component_layout *c = &plan->output.components[i];
+            if (!c->present)
+                continue;
+            sources[count] = output_channel(picture, i).plane;
+            targets[count++] = plan_add_plane(plan, frame_plane(PLANE_OUTPUT, c, picture->field));
+        }
+    }
+    plan_finish(plan, sources, targets, count);
+}
+
 int plan_chain(struct plan *plan, const struct halo_chain_params *params, struct halo_error *error)
 {
     int status = describe_layouts(plan, params, error);
     if (status < 0)
         return status;
 
-    int sources[2 * COMPONENT_COUNT], targets[2 * COMPONENT_COUNT], count = 0;
-    int pictures = params->format.interlaced && has_two_fields(plan) ? 2 : 1;
-    for (int p = 0; p < pictures; p++) {
-        struct picture picture = read_picture(plan, pictures == 2 ? p : -1);
-        apply_filters(&picture, params->filters);
-        for (int i = 0; i < COMPONENT_COUNT; i++) {
-            const struct component_layout *c = &plan->output.components[i];
-            if (!c->present)
-                continue;
-            sources[count] = output_channel(&picture, i).plane;
-            targets[count++] = plan_add_plane(plan, frame_plane(PLANE_OUTPUT, c, picture.field));
-        }
-    }
-    plan_finish(plan, sources, targets, count);
+    struct picture pictures[2];
+    int count = params->format.interlaced && has_two_fields(plan) ? 2 : 1;
+    for (int i = 0; i < count; i++)
+        pictures[i] = read_picture(plan, count == 2 ? i : -1);
+    for (int i = 0; i < params->filters->count && status == HALO_OK; i++)
+        status = apply_filter(pictures, count, &params->filters->filters[i], params, error);
+    if (status < 0)
+        return status;
+    write_pictures(plan, pictures, count);
     return plan->failed ? OUT_OF_MEMORY(error) : HALO_OK;
 }

@@ -28,6 +28,7 @@ INLINE int sample_size(int type)
 /* Adding this to a float under 2^22 rounds it, half to even, and leaves the integer in the low
  * bits of the sum. */
 #define ROUNDING_OFFSET 12582912.0f
+#define ROUNDING_OFFSET_BITS 0x4B400000
 
 enum border {
     BORDER_MIRROR,
@@ -68,16 +69,41 @@ INLINE int history_slot(struct history history, int frame)
     return slot < history.slots ? slot : slot - history.slots;
 }
 
-/* Output i weighs `taps` inputs from resampling_start on, with row i % up of the weights. */
-struct resampling {
-    int vertical;
-    int up, down, origin, taps;
+/* A pass along one axis, with `taps` inputs for each output.
+ *
+ * To resample, the weights are a table with a column for each output, `pitch` wide: its first row
+ * holds the position of each one's first input, and the others hold the weights.
+ *
+ * To slide, the inputs start at `first` from the output, and all weigh 1. The four weights are for
+ * the two inputs before them and the two after. */
+struct sweep {
+    int vertical, taps;
+    int pitch, first;
 };
 
-INLINE int resampling_start(struct resampling resampling, int i)
+INLINE int fringe_offset(struct sweep sweep, int index)
 {
-    return i / resampling.up * resampling.down + resampling.origin;
+    return sweep.first + index - 2 + (index < 2 ? 0 : sweep.taps);
 }
+
+/* A sliding sum starts afresh every so many outputs, which bounds its drift and lets the groups
+ * run side by side. */
+#define SLIDE_GROUP 32
+
+enum rank {
+    RANK_MIN,
+    RANK_MAX,
+    RANK_MEDIAN,
+};
+
+/* The weights of a range-weighted mean are these for each neighbour, in order of frame. */
+enum neighbour_field {
+    NEIGHBOUR_X,
+    NEIGHBOUR_Y,
+    NEIGHBOUR_FRAME,     /* counted from the first of the window */
+    NEIGHBOUR_CLOSENESS, /* see range_weight */
+    NEIGHBOUR_FIELDS,
+};
 
 /* Pointwise formulas of up to two samples a and b, and three constants k. */
 enum formula {

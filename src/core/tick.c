@@ -2,10 +2,30 @@
 
 #include <libavutil/common.h>
 
+/* Containers round times, often to the millisecond. */
+#define TIME_ROUNDING 1e-6
+#define END_ROUNDING 1.5e-3
+
+static bool is_in_time(const struct tick *tick, const struct pass *pass)
+{
+    if (!pass->timed)
+        return true;
+    const struct halo_job *job = &tick->jobs[(tick->number - pass->delay) % tick->job_capacity];
+    bool begun = job->time + TIME_ROUNDING >= pass->from ||
+                 job->time + job->duration - END_ROUNDING > pass->from;
+    return begun && job->time + TIME_ROUNDING < pass->to;
+}
+
 bool tick_runs_pass(const struct tick *tick, const struct pass *pass)
 {
     int64_t frame = tick->number - pass->delay;
-    return frame >= 0 && frame <= tick->last_frame;
+    return frame >= 0 && frame <= tick->last_frame &&
+           (pass->primitive == PRIMITIVE_BLEND || is_in_time(tick, pass));
+}
+
+struct rect tick_blend_inside(const struct tick *tick, const struct pass *pass)
+{
+    return is_in_time(tick, pass) ? pass->inside : (struct rect){ 0 };
 }
 
 struct history tick_history(const struct tick *tick, const struct pass *pass,

@@ -1,6 +1,5 @@
 /* Runs a schedule's bands on the pool. A tick is finished by the time that submit returns. */
 #include <limits.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -80,20 +79,16 @@ static void begin_band(struct strip *strip, const struct cpu_runner *runner, flo
         view->data += view->slot_bytes *
                       tick_output_slot(runner->tick, pass, &runner->plan->planes[pass->outputs[i]]);
     }
+    strip->copies_bytes =
+        pass->input_count && planes_match(&runner->plan->planes[pass->inputs[0]],
+                                          &runner->plan->planes[pass->outputs[0]]);
+    if (pass->primitive == PRIMITIVE_BLEND)
+        strip->inside = tick_blend_inside(runner->tick, pass);
     strip->area = pass->area;
     strip->area.y1 = FFMAX(band.y0 - scheduled->lead, pass->area.y0);
     strip->spare = ring_at(thread_memory, runner->schedule.spare);
     strip->window = ring_at(thread_memory, scheduled->window);
     strip->window_end = INT_MIN;
-}
-
-static void copy_bytes(struct strip *strip)
-{
-    const struct view *from = &strip->inputs[0], *to = &strip->outputs[0];
-    int size = sample_size(from->samples.type), left = strip->area.x0 * size;
-    for (int y = strip->area.y0; y < strip->area.y1; y++)
-        memcpy(to->data + y * to->stride + left, from->data + y * from->stride + left,
-               strip->area.x1 * size - left);
 }
 
 static void run_band(void *opaque, int task, int thread)
@@ -122,10 +117,7 @@ static void run_band(void *opaque, int task, int thread)
                 continue;
             strip->area.y0 = strip->area.y1;
             strip->area.y1 = end;
-            if (pass_copies_bytes(plan, pass))
-                copy_bytes(strip);
-            else
-                cpu->kernels[pass->primitive](strip);
+            cpu->kernels[pass->primitive](strip);
         }
     }
 }

@@ -10,10 +10,15 @@ enum {
     CACHE_LINE_FLOATS = 16,
 };
 
+static bool sweeps(const struct pass *pass)
+{
+    return pass->primitive == PRIMITIVE_RESAMPLE || pass->primitive == PRIMITIVE_SLIDE;
+}
+
 static bool reads_in_order(const struct pass *pass)
 {
-    if (pass->primitive == PRIMITIVE_RESAMPLE)
-        return !pass->resampling.vertical;
+    if (sweeps(pass))
+        return !pass->sweep.vertical;
     return !(pass->radius_y && pass->border == BORDER_WRAP);
 }
 
@@ -86,10 +91,20 @@ static struct ring_place place_ring(size_t *used, int width, int margin, int row
 static int widest_row(const struct plan *plan, const struct pass *pass)
 {
     int width = plan->planes[pass->outputs[0]].width;
-    if (pass->primitive != PRIMITIVE_RESAMPLE || pass->resampling.vertical)
+    if (!sweeps(pass) || pass->sweep.vertical)
         return width;
-    struct resampling r = pass->resampling;
-    return FFMAX(width, width / r.up * r.down + r.taps);
+    if (pass->primitive == PRIMITIVE_SLIDE)
+        return width + pass->sweep.taps;
+    return FFMAX(width, (int)(pass->weights[width - 1] - pass->weights[0]) + pass->sweep.taps);
+}
+
+static int window_rows(const struct pass *pass)
+{
+    if (pass->primitive == PRIMITIVE_SLIDE)
+        return pass->sweep.vertical;
+    if (!pass->radius_x && !pass->radius_y)
+        return 0;
+    return (2 * pass->radius_y + BLOCK_ROWS) * (pass->last_frame - pass->first_frame + 1);
 }
 
 /* A thread runs one stream at a time, so all streams lay their rings over the same memory. */
@@ -110,9 +125,8 @@ static void place_rings(struct schedule *s, const struct plan *plan)
             const struct plane *output = &plan->planes[pass->outputs[0]];
             if (s->passes[p].stream != stream)
                 continue;
-            if (pass_has_window(pass))
-                s->passes[p].window = place_ring(&used, output->width, pass->radius_x,
-                                                 2 * pass->radius_y + BLOCK_ROWS);
+            s->passes[p].window =
+                place_ring(&used, output->width, pass->radius_x, window_rows(pass));
             int rows = FFMIN(STRIP_ROWS + 2 * s->passes[p].lead, output->height);
             for (int i = 0; i < pass->output_count && !s->whole[pass->outputs[0]]; i++)
                 s->rings[pass->outputs[i]] = place_ring(&used, output->width, 0, rows);

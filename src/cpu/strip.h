@@ -33,7 +33,9 @@ struct row_ring {
 struct strip {
     const struct pass *pass;
     struct view inputs[MAX_OPERANDS], outputs[MAX_OPERANDS];
-    struct rect area; /* to compute now */
+    struct rect area;   /* to compute now */
+    struct rect inside; /* of a blend, in this tick */
+    bool copies_bytes;  /* the first input's would do for the output */
 
     struct row_ring spare;  /* holds nothing from one strip to the next */
     struct row_ring window; /* the input around the current rows, with its border filled in */
@@ -45,10 +47,5 @@ typedef void cpu_kernel(struct strip *strip);
 extern cpu_kernel *const cpu_kernels_baseline[PRIMITIVE_COUNT];
 extern cpu_kernel *const cpu_kernels_avx2[PRIMITIVE_COUNT];
 extern cpu_kernel *const cpu_kernels_avx512[PRIMITIVE_COUNT];
-
-static inline bool pass_has_window(const struct pass *pass)
-{
-    return pass->radius_x || pass->radius_y;
-}
 
 #endif

@@ -14,6 +14,9 @@ const struct filter_type identity_filter = {
 };
 
 const struct filter_type *const filter_types[] = {
-    &identity_filter,  &gaussian_filter, &box_filter, &kernel_filter,
-    &separable_filter, &unsharp_filter,  NULL,
+    &identity_filter, &gaussian_filter, &box_filter,    &kernel_filter,    &separable_filter,
+    &unsharp_filter,  &sobel_filter,    &scharr_filter, &prewitt_filter,   &laplacian_filter,
+    &emboss_filter,   &motion_filter,   &disc_filter,   &temporal_filter,  &denoise_filter,
+    &median_filter,   &erode_filter,    &dilate_filter, &bilateral_filter, &nlmeans_filter,
+    &pixelate_filter, &fill_filter,     NULL,
 };

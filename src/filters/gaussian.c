@@ -3,24 +3,98 @@
 #include "core/linear.h"
 #include "filters/filters.h"
 
-static int gaussian_taps(double *taps, double sigma)
+/* From here on, in the plane's own samples, a blur is cheaper on a coarser grid. */
+#define COARSE_SIGMA 6
+
+/* One axis of a blur. A coarse one takes every `step`th point of a cubic B-spline through the
+ * plane, blurs those, and interpolates with the same spline. The grid is fixed to the frame, and
+ * goes on past its edges, so every border stays exact. */
+struct blur_axis {
+    int step; /* 0 if it is not coarse */
+    int margin;
+    double taps[MAX_UNFOLDED_TAPS];
+    int count;
+};
+
+/* `reach` is how far the taps go, from the middle of the centre one. */
+static void make_taps(struct blur_axis *axis, double sigma, double reach)
 {
-    int radius = ceil(3 * sigma);
-    double sum = taps[radius] = 1;
+    int radius = ceil(reach - 0.5);
+    double *centre = axis->taps + radius, sum = *centre = 1;
     for (int i = 1; i <= radius; i++) {
-        taps[radius - i] = taps[radius + i] = exp(-0.5 * (i / sigma) * (i / sigma));
-        sum += 2 * taps[radius + i];
+        centre[-i] = centre[i] = exp(-0.5 * (i / sigma) * (i / sigma)) * fmin(reach + 0.5 - i, 1);
+        sum += 2 * centre[i];
     }
-    for (int i = 0; i <= 2 * radius; i++)
-        taps[i] /= sum;
-    return 2 * radius + 1;
+    axis->count = 2 * radius + 1;
+    for (int i = 0; i < axis->count; i++)
+        axis->taps[i] /= sum;
 }
 
+static void plan_axis(struct blur_axis *axis, double sigma, int shift)
+{
+    double pixels = 1 << shift, reach = ceil(3 * sigma) + 0.5;
+    if (sigma < COARSE_SIGMA * pixels) {
+        axis->step = 0;
+        make_taps(axis, sigma, reach);
+        return;
+    }
+    /* Folding adds the variance of a triangle, and each spline that of a third of a step squared.
+     * With two steps to a sigma, no picture at all is off by more than 0.85 of a level. */
+    axis->step = sigma / pixels / 2;
+    double step = axis->step * pixels, variance = sigma * sigma + (pixels * pixels - 1) / 6;
+    make_taps(axis, sqrt(variance / (step * step) - 2.0 / 3), reach / step - 0.25);
+    axis->margin = axis->count / 2 + 1;
+}
+
+static double cubic_spline(double distance)
+{
+    double near = fmax(1 - fabs(distance), 0), far = fmax(2 - fabs(distance), 0);
+    return (far * far * far - 4 * near * near * near) / 6;
+}
+
+static int weigh_decimation(float *weights, int output, const void *opaque)
+{
+    const struct blur_axis *axis = opaque;
+    for (int k = 1; k < 4 * axis->step; k++)
+        weights[k - 1] = cubic_spline((double)k / axis->step - 2) / axis->step;
+    return (output - axis->margin - 2) * axis->step + 1;
+}
+
+static int weigh_interpolation(float *weights, int output, const void *opaque)
+{
+    const struct blur_axis *axis = opaque;
+    for (int k = 0; k < 4; k++)
+        weights[k] = cubic_spline((double)(output % axis->step) / axis->step + 1 - k);
+    return output / axis->step + axis->margin - 1;
+}
+
+static struct channel decimate(struct channel x, const struct blur_axis *axis, bool vertical)
+{
+    if (!axis->step)
+        return x;
+    int size = ((vertical ? x.height : x.width) - 1) / axis->step + 2 * axis->margin + 2;
+    *(vertical ? &x.shift_y : &x.shift_x) = 0;
+    return channel_resample(
+        x, (struct resampler){ vertical, size, 4 * axis->step - 1, weigh_decimation, axis }, 1);
+}
+
+static struct channel interpolate(struct channel x, const struct blur_axis *axis, bool vertical,
+                                  int size)
+{
+    struct resampler resampler = { vertical, size, 4, weigh_interpolation, axis };
+    return axis->step ? channel_resample(x, resampler, 1) : x;
+}
+
+/* Resampling rows is the slower kind, so it is done while there are few of them. */
 struct channel gaussian_blur(struct channel x, double sigma_x, double sigma_y)
 {
-    double row[MAX_SEPARABLE_TAPS], column[MAX_SEPARABLE_TAPS];
-    int row_count = gaussian_taps(row, sigma_x), column_count = gaussian_taps(column, sigma_y);
-    return channel_separable(x, row, row_count, column, column_count, 1, 0);
+    struct blur_axis across, down;
+    plan_axis(&across, sigma_x, x.shift_x);
+    plan_axis(&down, sigma_y, x.shift_y);
+    struct channel small = decimate(decimate(x, &down, true), &across, false);
+    small = channel_separable(small, across.taps, across.count, down.taps, down.count, 1, 0);
+    x.plane = interpolate(interpolate(small, &across, false, x.width), &down, true, x.height).plane;
+    return x;
 }
 
 struct gaussian {

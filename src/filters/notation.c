@@ -68,12 +68,14 @@ static bool is_title(const char *line)
 {
     int words = 0, numbers = 0;
     for (const char *c = line; *(c += strspn(c, " ,;\"")) && *c != '\n';) {
-        const char *letters = c + strspn(c, "+-");
+        double number;
+        const char *letters = c + strspn(c, "+-"), *rest = number_read(c, &number);
         size_t length = strcspn(letters, CELL_ENDS);
         bool not_finite = length == 3 && (!av_strncasecmp(letters, "nan", 3) ||
                                           !av_strncasecmp(letters, "inf", 3));
-        bool typo = strspn(letters, "0123456789.eE+-/") >= length;
-        *(is_number(c, CELL_ENDS) || not_finite || typo ? &numbers : &words) += 1;
+        bool size = rest && (av_tolower(*rest) == 'x' || av_strstart(rest, "\u00D7", NULL));
+        *((rest && !size) || (!rest && av_isdigit(*letters)) || not_finite ? &numbers : &words) +=
+            1;
         c = letters + length;
     }
     return words >= numbers;

@@ -7,5 +7,12 @@ $(UNIT_PROGRAMS): %: %.o $(UNIT_SUPPORT) $(BUILD)/libhalo.a
 .PHONY: unit-programs
 unit-programs: $(UNIT_PROGRAMS)
 
-test-unit: $(UNIT_PROGRAMS)
-	@status=0; for program in $^; do $$program || status=1; done; exit $$status
+PACKAGES += locales
+
+# A locale with a decimal comma. Without its sources, the test that needs it is skipped.
+$(BUILD)/locales: | $(AFTER_SETUP)
+	mkdir -p $@
+	-localedef -i de_DE -f UTF-8 $@/de_DE.UTF-8
+
+test-unit: $(UNIT_PROGRAMS) | $(BUILD)/locales
+	@status=0; for program in $^; do LOCPATH=$| $$program || status=1; done; exit $$status

@@ -70,20 +70,38 @@ static void add_gaussian(struct trial *trial)
         volume_gaussian(v, sigma, sigma_y);
 }
 
+static void add_box_up_to(struct trial *trial, int limit)
+{
+    int width = random_between(&trial->random, 1, limit), height = width;
+    int frames = random_between(&trial->random, 1, trial->input.frame_count > 1 ? 6 : 1);
+    trial_add_filter(trial, "box", "yuv");
+    av_bprintf(&trial->filters, ":size=%d:frames=%d", width, frames);
+    if (trial->number % 2)
+        av_bprintf(&trial->filters, ":height=%d",
+                   height = random_between(&trial->random, 1, limit));
+    FOR_EACH_VOLUME (trial, v)
+        volume_box(v, width, height, frames);
+}
+
 static void add_box(struct trial *trial)
 {
-    int width = random_between(&trial->random, 1, 40), height = width;
-    trial_add_filter(trial, "box", "yuv");
-    av_bprintf(&trial->filters, ":size=%d", width);
-    if (trial->number % 2)
-        av_bprintf(&trial->filters, ":height=%d", height = random_between(&trial->random, 1, 40));
-    double ones[40];
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(ones); i++)
-        ones[i] = 1;
-    FOR_EACH_VOLUME (trial, v) {
-        volume_correlate(v, (struct weights){ ones, width, 1, 1 }, 1.0 / width, 0);
-        volume_correlate(v, (struct weights){ ones, 1, height, 1 }, 1.0 / height, 0);
-    }
+    add_box_up_to(trial, 40);
+}
+
+static void add_wide_box(struct trial *trial)
+{
+    add_box_up_to(trial, trial->number % 3 ? 150 : 1023);
+}
+
+static void add_wide_gaussian(struct trial *trial)
+{
+    double sigma = trial->number ? 5 * pow(51, random_real(&trial->random, 0, 1)) : 256;
+    double sigma_y = trial->number % 3 ? sigma : random_real(&trial->random, 0, 30);
+    trial_add_filter(trial, "gaussian", "yuv");
+    av_bprintf(&trial->filters, ":sigma=%.17g:sigma_y=%.17g", sigma, sigma_y);
+    FOR_EACH_VOLUME (trial, v)
+        volume_gaussian(v, sigma, sigma_y);
+    trial->tolerance = 0.45;
 }
 
 static void add_unsharp_above(struct trial *trial, double threshold)
@@ -107,6 +125,81 @@ static void add_unsharp_above(struct trial *trial, double threshold)
 static void add_unsharp(struct trial *trial)
 {
     add_unsharp_above(trial, trial->number % 2 * 7.3);
+}
+
+static void correlate_all(struct trial *trial, struct weights k, double scale)
+{
+    FOR_EACH_VOLUME (trial, v)
+        volume_correlate(v, k, scale, 0);
+}
+
+static void add_emboss(struct trial *trial)
+{
+    double a = random_between(&trial->random, -20, 20) / 10.0;
+    trial_add_filter(trial, "emboss", "y");
+    av_bprintf(&trial->filters, ":amount=%g", a);
+    correlate_all(
+        trial, (struct weights){ (double[]){ -2 * a, -a, 0, -a, 1, a, 0, a, 2 * a }, 3, 3, 1 }, 1);
+}
+
+static void add_disc(struct trial *trial)
+{
+    double radius = trial->number ? random_between(&trial->random, 0, 60) / 10.0 : 31;
+    int size = 2 * ceil(radius) + 1, middle = size / 2;
+    struct weights k = { allocate(size * size, sizeof(double)), size, size, 1 };
+    trial_add_filter(trial, "disc", "yuv");
+    av_bprintf(&trial->filters, ":radius=%g", radius);
+    FOR_EACH_SAMPLE (&k, x, y, t)
+        k.values[y * size + x] = fmax(fmin(radius + 0.5 - hypot(x - middle, y - middle), 1), 0);
+    correlate_all(trial, k, weights_scale(k));
+    free(k.values);
+}
+
+static void add_motion(struct trial *trial)
+{
+    int length = random_between(&trial->random, 1, 20), size = length | 1, middle = size / 2;
+    int angle =
+        trial->number % 2 ? trial->number * 45 % 360 : random_between(&trial->random, -360, 360);
+    double right = cos(angle * M_PI / 180), up = sin(angle * M_PI / 180);
+    double longer = fmax(fabs(right), fabs(up));
+    struct weights k = { allocate(size * size, sizeof(double)), size, size, 1 };
+    trial_add_filter(trial, "motion", "yuv");
+    av_bprintf(&trial->filters, ":length=%d:angle=%d", length, angle);
+    FOR_EACH_SAMPLE (&k, x, y, t) {
+        int along = abs((fabs(up) > fabs(right) ? y : x) - middle);
+        double off_line = fabs((x - middle) * up + (y - middle) * right) / longer;
+        k.values[y * size + x] =
+            fmax(fmin(length * longer / 2 + 0.5 - along, 1), 0) * fmax(1 - off_line, 0);
+    }
+    correlate_all(trial, k, weights_scale(k));
+    free(k.values);
+    trial->tolerance = 0.05; /* halo rounds the direction to 16 bits */
+}
+
+static void add_edges(struct trial *trial)
+{
+    static const struct {
+        const char *name;
+        double side, centre;
+    } kinds[] = {
+        { "sobel", 1, 2 }, { "scharr", 3, 10 }, { "prewitt", 1, 1 }, { "laplacian", 0, 0 }
+    };
+    double s = kinds[trial->number % 4].side, c = kinds[trial->number % 4].centre;
+    double scale = random_between(&trial->random, 1, 12) / 10.0;
+    double across[] = { -s, 0, s, -c, 0, c, -s, 0, s }, down[] = { -s, -c, -s, 0, 0, 0, s, c, s };
+    double second[] = { 0, 1, 0, 1, -4, 1, 0, 1, 0 };
+    trial_add_filter(trial, kinds[trial->number % 4].name, "yuv");
+    av_bprintf(&trial->filters, ":scale=%g", scale);
+    FOR_EACH_VOLUME (trial, v) {
+        struct volume other = volume_copy(v);
+        volume_correlate(v, (struct weights){ s ? across : second, 3, 3, 1 }, scale, 0);
+        volume_correlate(&other, (struct weights){ down, 3, 3, 1 }, scale, 0);
+        bool chroma = v->component == 'u' || v->component == 'v';
+        FOR_EACH_SAMPLE (v, x, y, t)
+            *volume_cell(v, x, y, t) =
+                chroma ? 0 : hypot(*volume_cell(v, x, y, t), *volume_cell(&other, x, y, t));
+        free(other.values);
+    }
 }
 
 static void add_chain(struct trial *trial)
@@ -155,16 +248,28 @@ static void separable(struct halo_device *device)
 static void gaussian(struct halo_device *device)
 {
     run_trials(device, add_gaussian, (struct trial_params){ 0 });
+    run_trials(device, add_wide_gaussian, (struct trial_params){ 30, 200, .max_height = 100 });
 }
 
 static void box(struct halo_device *device)
 {
-    run_trials(device, add_box, (struct trial_params){ 0 });
+    run_trials(device, add_box, (struct trial_params){ .max_width = 150, .max_frames = 4 });
+    run_trials(device, add_wide_box, (struct trial_params){ 40, 200, .max_height = 100 });
+    run_trials(device, add_wide_box, (struct trial_params){ 3, 400, 600, .pixel_format = "gray" });
 }
 
 static void unsharp(struct halo_device *device)
 {
     run_trials(device, add_unsharp, (struct trial_params){ .count = 30, .max_width = 150 });
+}
+
+static void shaped_kernels(struct halo_device *device)
+{
+    struct trial_params params = { 24, 100, .max_height = 40 };
+    run_trials(device, add_emboss, params);
+    run_trials(device, add_disc, params);
+    run_trials(device, add_motion, params);
+    run_trials(device, add_edges, params);
 }
 
 static void chains(struct halo_device *device)
@@ -183,8 +288,9 @@ static void rgb(struct halo_device *device)
 int main(void)
 {
     static const struct device_test tests[] = {
-        DEVICE_TEST(identity), DEVICE_TEST(dense),   DEVICE_TEST(separable), DEVICE_TEST(gaussian),
-        DEVICE_TEST(box),      DEVICE_TEST(unsharp), DEVICE_TEST(chains),    DEVICE_TEST(rgb),
+        DEVICE_TEST(identity),       DEVICE_TEST(dense),  DEVICE_TEST(separable),
+        DEVICE_TEST(gaussian),       DEVICE_TEST(box),    DEVICE_TEST(unsharp),
+        DEVICE_TEST(shaped_kernels), DEVICE_TEST(chains), DEVICE_TEST(rgb),
     };
     return run_on_every_device("linear", tests, FF_ARRAY_ELEMS(tests)) != 0;
 }

@@ -1,5 +1,6 @@
 #include "cpu/kernels/kernels.h"
 #include "cpu/kernels/rows.h"
+#include "cpu/kernels/vector.h"
 
 INLINE void combine_row(const struct strip *strip, int y, int formula, int inputs)
 {
@@ -18,8 +19,12 @@ INLINE void combine_row(const struct strip *strip, int y, int formula, int input
 void FOR_THIS_ISA(combine)(struct strip *strip)
 {
     const struct pass *pass = strip->pass;
+    bool copies = strip->copies_bytes && pass->formula == FORMULA_LINEAR &&
+                  pass->input_count == 1 && pass->weights[0] == 1 && pass->weights[2] == 0;
     for (int y = strip->area.y0; y < strip->area.y1; y++) {
-        if (pass->formula == FORMULA_LINEAR)
+        if (copies)
+            copy_row(strip, y);
+        else if (pass->formula == FORMULA_LINEAR)
             combine_row(strip, y, FORMULA_LINEAR, pass->input_count);
         else
             combine_row(strip, y, pass->formula, 2);

@@ -1,6 +1,6 @@
-#include "core/linear.h"
 #include "cpu/kernels/kernels.h"
 #include "cpu/kernels/rows.h"
+#include "cpu/kernels/vector.h"
 
 /* With BLOCK_ROWS rows of sums, this many vectors fill the register file. */
 #define VECTORS (LANES == 16 ? 4 : 3)
@@ -25,9 +25,9 @@ INLINE void add_row(real sums[BLOCK_ROWS][VECTORS], const float *row, const floa
     }
 }
 
-INLINE void correlate_rows(const struct strip *strip, const float *const *rows, float *const *out,
-                           int width, int height)
+static void correlate_rows(struct strip *strip, const float *const *rows, float *const *out)
 {
+    int width = 2 * strip->pass->radius_x + 1, height = 2 * strip->pass->radius_y + 1;
     const float *weights = strip->pass->weights, *last_row = weights + (height - 1) * width;
     for (int x = strip->area.x0; x < strip->area.x1; x += VECTORS * LANES) {
         real sums[BLOCK_ROWS][VECTORS] = { 0 };
@@ -53,15 +53,5 @@ INLINE void correlate_rows(const struct strip *strip, const float *const *rows, 
 
 void FOR_THIS_ISA(dense)(struct strip *strip)
 {
-    int width = 2 * strip->pass->radius_x + 1, height = 2 * strip->pass->radius_y + 1;
-    for (int y = strip->area.y0; y < strip->area.y1; y += BLOCK_ROWS) {
-        const float *rows[MAX_DENSE_SIZE + BLOCK_ROWS];
-        float *out[BLOCK_ROWS];
-        slide_window(strip, y, rows);
-        for (int i = 0; i < BLOCK_ROWS; i++)
-            out[i] = begin_row(strip, &strip->outputs[0], y + i, i);
-        correlate_rows(strip, rows, out, width, height);
-        for (int i = 0; i < BLOCK_ROWS; i++)
-            finish_row(strip, &strip->outputs[0], y + i, out[i]);
-    }
+    filter_blocks(strip, correlate_rows);
 }

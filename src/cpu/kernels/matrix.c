@@ -1,5 +1,6 @@
 #include "cpu/kernels/kernels.h"
 #include "cpu/kernels/rows.h"
+#include "cpu/kernels/vector.h"
 
 void FOR_THIS_ISA(matrix)(struct strip *strip)
 {

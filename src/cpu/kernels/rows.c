@@ -1,4 +1,5 @@
 #include "cpu/kernels/rows.h"
+#include "cpu/kernels/vector.h"
 
 #include <libavutil/common.h>
 #include <libavutil/intfloat.h>
@@ -102,19 +103,50 @@ void unpack_bordered_row(float *values, const struct view *view, int y, int x0, 
     fill_border(values, view, y, inside_x1, x1, border);
 }
 
-void slide_window(struct strip *strip, int y, const float **rows)
+void copy_row(const struct strip *strip, int y)
+{
+    const struct view *from = &strip->inputs[0], *to = &strip->outputs[0];
+    int x0 = strip->area.x0, x1 = strip->area.x1, size = sample_size(to->samples.type);
+    if (strip->copies_bytes)
+        memcpy(view_row(to, y) + x0 * size, view_row(from, y) + x0 * size, (x1 - x0) * size);
+    else if (to->own_floats)
+        unpack_row((float *)view_row(to, y), from, y, x0, x1);
+    else
+        pack_row(to, y, read_row(strip, from, y, 0), x0, x1);
+}
+
+void slide_window_by(struct strip *strip, int y, const float **rows,
+                     void (*load)(float *, const struct view *, int y, int x0, int x1, enum border))
 {
     const struct pass *pass = strip->pass;
-    const struct row_ring *window = &strip->window;
     int top = y - pass->radius_y, end = FFMIN(y + BLOCK_ROWS, strip->area.y1) + pass->radius_y;
+    int count = 2 * pass->radius_y + BLOCK_ROWS;
 
-    for (int i = 0, slot = y % window->rows; i < window->rows; i++) {
-        float *row = ring_row(window, slot);
-        if (top + i >= strip->window_end && top + i < end)
-            unpack_bordered_row(row, &strip->inputs[0], top + i, strip->area.x0 - pass->radius_x,
-                                strip->area.x1 + pass->radius_x, pass->border);
-        rows[i] = row;
-        slot = slot + 1 == window->rows ? 0 : slot + 1;
+    for (int frame = 0; frame <= pass->last_frame - pass->first_frame; frame++) {
+        struct view view = view_of_frame(&strip->inputs[0], frame);
+        for (int i = 0, slot = y % count; i < count; i++) {
+            float *row = ring_row(&strip->window, frame * count + slot);
+            if (top + i >= strip->window_end && top + i < end)
+                load(row, &view, top + i, strip->area.x0 - pass->radius_x,
+                     strip->area.x1 + pass->radius_x, pass->border);
+            *rows++ = row;
+            slot = slot + 1 == count ? 0 : slot + 1;
+        }
     }
     strip->window_end = end;
+}
+
+void filter_blocks(struct strip *strip,
+                   void (*filter)(struct strip *, const float *const *rows, float *const *out))
+{
+    for (int y = strip->area.y0; y < strip->area.y1; y += BLOCK_ROWS) {
+        const float *rows[MAX_WINDOW_ROWS];
+        float *out[BLOCK_ROWS];
+        slide_window_by(strip, y, rows, unpack_bordered_row);
+        for (int i = 0; i < BLOCK_ROWS; i++)
+            out[i] = begin_row(strip, &strip->outputs[0], y + i, i);
+        filter(strip, rows, out);
+        for (int i = 0; i < BLOCK_ROWS; i++)
+            finish_row(strip, &strip->outputs[0], y + i, out[i]);
+    }
 }

@@ -3,13 +3,16 @@
 #ifndef HALO_CPU_KERNELS_ROWS_H
 #define HALO_CPU_KERNELS_ROWS_H
 
-#include "cpu/kernels/vector.h"
+#include "core/linear.h"
+#include "cpu/kernels/isa.h"
 #include "cpu/strip.h"
 
 #define unpack_row FOR_THIS_ISA(unpack_row)
 #define pack_row FOR_THIS_ISA(pack_row)
 #define unpack_bordered_row FOR_THIS_ISA(unpack_bordered_row)
-#define slide_window FOR_THIS_ISA(slide_window)
+#define copy_row FOR_THIS_ISA(copy_row)
+#define slide_window_by FOR_THIS_ISA(slide_window_by)
+#define filter_blocks FOR_THIS_ISA(filter_blocks)
 
 void unpack_row(float *values, const struct view *view, int y, int x0, int x1);
 void pack_row(const struct view *view, int y, const float *values, int x0, int x1);
@@ -18,9 +21,30 @@ void pack_row(const struct view *view, int y, const float *values, int x0, int x
 void unpack_bordered_row(float *values, const struct view *view, int y, int x0, int x1,
                          enum border border);
 
+/* Row y across the strip, from the first input to the output. It may use the first spare row. */
+void copy_row(const struct strip *strip, int y);
+
+#define MAX_WINDOW_ROWS (MAX_SEPARABLE_TAPS + BLOCK_ROWS)
+
 /* Readies the window for BLOCK_ROWS output rows from y, and points `rows` at its
- * 2 * radius_y + BLOCK_ROWS rows. Those that only rows past the strip need hold stale values. */
-void slide_window(struct strip *strip, int y, const float **rows);
+ * 2 * radius_y + BLOCK_ROWS rows, for each frame in turn. Those that only rows past the strip need
+ * hold stale values. */
+void slide_window_by(struct strip *strip, int y, const float **rows,
+                     void (*load)(float *, const struct view *, int y, int x0, int x1,
+                                  enum border));
+
+/* Has `filter` compute each block of the strip's output rows from the window's rows. */
+void filter_blocks(struct strip *strip,
+                   void (*filter)(struct strip *, const float *const *rows, float *const *out));
+
+/* One frame of the input's window in time. */
+INLINE struct view view_of_frame(const struct view *view, int frame)
+{
+    struct view moved = *view;
+    moved.data += (history_slot(view->history, frame) - view->history.first_slot) *
+                  (ptrdiff_t)view->slot_bytes;
+    return moved;
+}
 
 INLINE uint8_t *view_row(const struct view *view, int y)
 {

@@ -1,8 +1,8 @@
 #include <libavutil/macros.h>
 
-#include "core/linear.h"
 #include "cpu/kernels/kernels.h"
 #include "cpu/kernels/rows.h"
+#include "cpu/kernels/vector.h"
 
 /* Enough independent sums to hide the latency of an fma. */
 #define ROW_VECTORS 8
@@ -14,7 +14,7 @@ INLINE void sum_columns(const struct strip *strip, const float *const *centre_ro
 {
     const struct pass *pass = strip->pass;
     const float *centre = pass->weights + radius;
-    float *out = strip->spare.origin;
+    float *out = ring_row(&strip->spare, BLOCK_ROWS);
     ptrdiff_t stride = strip->spare.stride, end = strip->area.x1 + pass->radius_x;
 
     for (ptrdiff_t x = strip->area.x0 - FFALIGN(pass->radius_x, LANES); x < end; x += LANES) {
@@ -69,25 +69,24 @@ INLINE void sum_row(const struct strip *strip, const float *row, float *out, int
     }
 }
 
-INLINE void filter_block(struct strip *strip, int y, bool symmetric)
+INLINE void sum_block(const struct strip *strip, const float *const *rows, float *const *out,
+                      bool symmetric)
 {
     const struct pass *pass = strip->pass;
-    const float *rows[MAX_SEPARABLE_TAPS + BLOCK_ROWS];
-    slide_window(strip, y, rows);
     sum_columns(strip, rows + pass->radius_y, pass->radius_y, symmetric);
-    for (int i = 0; i < BLOCK_ROWS && y + i < strip->area.y1; i++) {
-        float *out = begin_row(strip, &strip->outputs[0], y + i, BLOCK_ROWS);
-        sum_row(strip, ring_row(&strip->spare, i), out, pass->radius_x, symmetric);
-        finish_row(strip, &strip->outputs[0], y + i, out);
-    }
+    for (int i = 0; i < BLOCK_ROWS; i++)
+        sum_row(strip, ring_row(&strip->spare, BLOCK_ROWS + i), out[i], pass->radius_x, symmetric);
+}
+
+static void separable_rows(struct strip *strip, const float *const *rows, float *const *out)
+{
+    if (strip->pass->symmetric)
+        sum_block(strip, rows, out, true);
+    else
+        sum_block(strip, rows, out, false);
 }
 
 void FOR_THIS_ISA(separable)(struct strip *strip)
 {
-    for (int y = strip->area.y0; y < strip->area.y1; y += BLOCK_ROWS) {
-        if (strip->pass->symmetric)
-            filter_block(strip, y, true);
-        else
-            filter_block(strip, y, false);
-    }
+    filter_blocks(strip, separable_rows);
 }

@@ -6,23 +6,9 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "core/sampling.h"
+#include "cpu/kernels/isa.h"
 
-#if defined(__AVX512F__)
-#include <immintrin.h>
-#define LANES 16
-#define FOR_THIS_ISA(name) name##_avx512
-#elif defined(__AVX2__)
-#include <immintrin.h>
-#define LANES 8
-#define FOR_THIS_ISA(name) name##_avx2
-#else
-#define LANES 4
-#define FOR_THIS_ISA(name) name##_baseline
-#endif
-
-#define UNROLL _Pragma("GCC unroll 16")
-
+typedef float lane;
 typedef float real __attribute__((vector_size(4 * LANES)));
 typedef int32_t real_bits __attribute__((vector_size(4 * LANES)));
 
@@ -72,6 +58,24 @@ INLINE real real_if_less(real a, real b, real then, real otherwise)
     real_bits less = a < b;
     return (real)((less & (real_bits)then) | (~less & (real_bits)otherwise));
 }
+
+#if LANES == 16
+#define real_min _mm512_min_ps
+#define real_max _mm512_max_ps
+#define real_gather(from, indices) _mm512_i32gather_ps((__m512i)(indices), from, sizeof(float))
+#elif LANES == 8
+#define real_min _mm256_min_ps
+#define real_max _mm256_max_ps
+#define real_gather(from, indices) _mm256_i32gather_ps(from, (__m256i)(indices), sizeof(float))
+#else
+#define real_min(a, b) real_if_less(a, b, a, b)
+#define real_max(a, b) real_if_less(b, a, a, b)
+#define real_gather(from, i)                                                                       \
+    ((real){ (from)[(i)[0]], (from)[(i)[1]], (from)[(i)[2]], (from)[(i)[3]] })
+#endif
+
+#define real_from_bits(bits) ((real)(bits))
+#define count_leading_zeros __builtin_clz
 
 #include "core/arithmetic.h"
 

@@ -161,7 +161,7 @@ void clip_filter(struct clip *output, const struct clip *input, struct halo_devi
         int status = HALO_AGAIN;
         if (sent < input->frame_count) {
             job = (struct halo_job){ input->frames[sent], output->frames[sent], sent / 10.0,
-                                     &output->frames[sent] };
+                                     &output->frames[sent], 0.1 };
             status = halo_chain_send(chain, &job, &error);
         }
         if (status == HALO_OK && ++sent == input->frame_count)

@@ -34,7 +34,8 @@ void clip_set(struct clip *clip, int frame, int component, int x, int y, double 
 void clip_fill_noise(struct clip *clip, AVLFG *random);
 void clip_fill_flat(struct clip *clip, double code);
 
-/* Frame n has the time n / 10 s. Fails the test if anything outside the pictures is written. */
+/* Frame n is shown from n / 10 s until the next. Fails the test if anything outside the pictures is
+ * written. */
 void clip_filter(struct clip *output, const struct clip *input, struct halo_device *device,
                  const char *filters);
 

@@ -95,6 +95,16 @@ void volume_gaussian(struct volume *volume, double sigma_x, double sigma_y)
     }
 }
 
+void volume_box(struct volume *volume, int width, int height, int frames)
+{
+    double ones[1024];
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(ones); i++)
+        ones[i] = 1;
+    volume_correlate(volume, (struct weights){ ones, width, 1, 1 }, 1.0 / width, 0);
+    volume_correlate(volume, (struct weights){ ones, 1, height, 1 }, 1.0 / height, 0);
+    volume_correlate(volume, (struct weights){ ones, 1, 1, frames }, 1.0 / frames, 0);
+}
+
 double weights_scale(struct weights weights)
 {
     double sum = 0, absolute_sum = 0;

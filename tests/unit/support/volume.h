@@ -35,6 +35,7 @@ double volume_at(const struct volume *volume, int x, int y, int t);
 /* Folds the weights for the volume's subsampling first. */
 void volume_correlate(struct volume *volume, struct weights weights, double scale, double bias);
 void volume_gaussian(struct volume *volume, double sigma_x, double sigma_y);
+void volume_box(struct volume *volume, int width, int height, int frames);
 
 /* 1 / sum, or 1 for weights that sum to nearly nothing. */
 double weights_scale(struct weights weights);
