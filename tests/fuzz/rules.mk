@@ -1,0 +1,16 @@
+# `make fuzz` needs clang and its runtime (Debian: clang libclang-rt-dev).
+FUZZ_SECONDS ?= 60
+FUZZ_TARGETS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
+
+$(FUZZ_TARGETS): %: %.o $(BUILD)/libhalo.a
+	$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ $(ENGINE_LIBS)
+
+.PHONY: fuzz run-fuzzers
+fuzz:
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang NVCC= run-fuzzers \
+		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
+
+run-fuzzers: $(FUZZ_TARGETS)
+	for target in $^; do mkdir -p $$target.corpus && $$target $$target.corpus -max_len=300 \
+		-dict=tests/fuzz/words.dict -artifact_prefix=$$target- -timeout=20 \
+		-max_total_time=$(FUZZ_SECONDS) || exit; done
