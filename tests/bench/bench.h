@@ -17,7 +17,8 @@ struct bench {
     double bytes_a_microsecond, fmas_a_microsecond; /* the GPU's ceilings, measured in this run */
 };
 
-void bench_cpu(const struct bench *bench);
+void bench_volume(const struct bench *bench);
+void bench_filters(const struct bench *bench);
 void bench_kernels(const struct bench *bench);
 void bench_colour(const struct bench *bench);
 void bench_transfers(const struct bench *bench);

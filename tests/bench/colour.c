@@ -1,5 +1,5 @@
 /* BGR to planar float YUV: halo's coalesced kernel beside one that reads its pixels strided. */
-#include "tests/bench/rig.h"
+#include "tests/bench/rival.h"
 #include "tests/bench/rungs.h"
 
 /* The first launch of any chain on BGR frames. Its planes land in the program's scratch memory. */
@@ -56,8 +56,8 @@ static double time_unpack(struct halo_device *device, struct halo_format format,
 
 void bench_colour(const struct bench *bench)
 {
-    static const struct halo_format formats[] = { { "bgr24", 3840, 2160, true, false },
-                                                  { "bgr24", 4096, 3072, true, false } };
+    static const struct halo_format formats[] = { { "bgr24", 3840, 2160, .full_range = true },
+                                                  { "bgr24", 4096, 3072, .full_range = true } };
     printf("\n| BGR to float YUV, µs | Strided | Coalesced, CUDA | Coalesced, OpenCL | Floor |"
            " CUDA / floor | OpenCL / CUDA |\n|---|--:|--:|--:|--:|--:|--:|\n");
     for (const struct halo_format *f = formats; f < formats + FF_ARRAY_ELEMS(formats); f++) {

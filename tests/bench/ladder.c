@@ -1,5 +1,5 @@
 /* What each technique buys, from a naive kernel up to halo's. */
-#include "tests/bench/rig.h"
+#include "tests/bench/rival.h"
 #include "tests/bench/rungs.h"
 
 enum contender {
@@ -103,7 +103,7 @@ static double time_textbook(struct rig *rig, const struct rung *rung, struct mas
 static void climb_step(const struct bench *bench, struct step step, double *times)
 {
     static struct mask mask;
-    struct halo_format format = { "grayf32le", step.width, step.height, true, false };
+    struct halo_format format = { "grayf32le", step.width, step.height, .full_range = true };
     struct rig rig = { 0 };
     for (size_t r = 0; r < FF_ARRAY_ELEMS(rungs); r++) {
         const struct rung *rung = &rungs[r];

@@ -3,7 +3,7 @@
 
 #include "tests/bench/bench.h"
 #ifdef BENCH_CUDA
-#include "tests/bench/rig.h"
+#include "tests/bench/rival.h"
 #endif
 
 static const struct section {
@@ -12,12 +12,11 @@ static const struct section {
     bool needs_cuda;
 } sections[] = {
 #ifdef BENCH_CUDA
-    { "kernels", bench_kernels, true },
-    { "colour", bench_colour, true },
-    { "transfers", bench_transfers, true },
+    { "kernels", bench_kernels, true },     { "colour", bench_colour, true },
+    { "transfers", bench_transfers, true }, { "volume", bench_volume, true },
     { "ladder", bench_ladder, true },
 #endif
-    { "cpu", bench_cpu, false },
+    { "filters", bench_filters, false },
 };
 
 static struct halo_device *open_device(const char *backend)

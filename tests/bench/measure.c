@@ -112,7 +112,8 @@ struct stream stream_open(struct halo_device *device, struct halo_format format,
     struct stream stream = { .input = frames_make(device, format, frames),
                              .output = frames_make(device, format, frames) };
     must(halo_filters_parse(&stream.filters, filters, &error), &error);
-    struct halo_chain_params params = { device, stream.filters, format, NULL, frames_in_flight };
+    struct halo_chain_params params = { device, stream.filters, format,
+                                        .frames_in_flight = frames_in_flight };
     must(halo_chain_open(&stream.chain, &params, &error), &error);
     return stream;
 }

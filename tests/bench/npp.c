@@ -5,7 +5,7 @@
 struct npp_call {
     enum operation operation;
     NppStreamContext context;
-    void *weights; /* on the device */
+    void *weights, *scratch; /* on the device */
 };
 
 static NppStreamContext context_for(cudaStream_t stream)
@@ -47,6 +47,13 @@ static NppStatus call_npp(const struct rival *rival, void *in, void *out)
     case OPERATION_BOX:
         return nppiFilterBoxBorder_8u_C1R_Ctx(in, pitch, size, origin, out, pitch, size, window,
                                               anchor, border, call->context);
+    case OPERATION_MEDIAN:
+        return nppiFilterMedianBorder_8u_C1R_Ctx(in, pitch, size, origin, out, pitch, size, window,
+                                                 anchor, call->scratch, border, call->context);
+    case OPERATION_BILATERAL:
+        return nppiFilterBilateralGaussBorder_8u_C1R_Ctx(
+            in, pitch, size, origin, out, pitch, size, anchor.x, 1,
+            BILATERAL_RANGE * BILATERAL_RANGE, anchor.x * anchor.x / 4.0f, border, call->context);
     }
     return NPP_BAD_ARGUMENT_ERROR;
 }
@@ -65,10 +72,18 @@ double time_npp(struct rig *rig, enum operation operation, const struct mask *ma
     for (int i = 0; i < count; i++)
         reversed[count - 1 - i] = operation == OPERATION_DENSE ? mask->weights[i] : mask->line[i];
 
-    struct npp_call call = { operation, context_for(rig->queue), NULL };
+    struct npp_call call = { operation, context_for(rig->queue), NULL, NULL };
+    if (operation == OPERATION_MEDIAN) {
+        Npp32u bytes = 0;
+        nppiFilterMedianBorderGetBufferSize_8u_C1R_Ctx(
+            (NppiSize){ rig->host.format.width, rig->host.format.height },
+            (NppiSize){ mask->size, mask->size }, &bytes, NPP_BORDER_REPLICATE, call.context);
+        must_cuda(cudaMalloc(&call.scratch, bytes));
+    }
     must_cuda(cudaMalloc(&call.weights, sizeof reversed));
     rig_copy(rig, true, reversed, call.weights, 0, count * sizeof *reversed);
     double time = time_rival(&(struct rival){ launch, rig, mask, &call });
+    must_cuda(cudaFree(call.scratch));
     must_cuda(cudaFree(call.weights));
     return time;
 }

@@ -2,13 +2,17 @@
 #ifndef HALO_TESTS_NPP_H
 #define HALO_TESTS_NPP_H
 
-#include "tests/bench/rig.h"
+#include "tests/bench/rival.h"
 
 enum operation {
     OPERATION_DENSE,
     OPERATION_GAUSSIAN,
     OPERATION_BOX,
+    OPERATION_MEDIAN,
+    OPERATION_BILATERAL, /* with a sigma of half its radius */
 };
+
+#define BILATERAL_RANGE 20
 
 /* NPP's time for the mask on a CUDA rig's plane, with a replicated border; NAN without NPP. */
 double time_npp(struct rig *rig, enum operation operation, const struct mask *mask);

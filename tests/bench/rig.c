@@ -7,12 +7,6 @@
 /* Several times any L2 cache. */
 #define ROTATED_BYTES (400 << 20)
 
-void must_cuda(cudaError_t result)
-{
-    if (result != cudaSuccess)
-        stop("CUDA", cudaGetErrorString(result));
-}
-
 void rig_copy(struct rig *rig, bool to_device, void *host, void *buffer, size_t offset, size_t size)
 {
     struct halo_error error;
@@ -86,26 +80,9 @@ double time_halo(const struct bench *bench, struct halo_device *device, struct h
         return NAN;
     struct rig rig;
     rig_open(&rig, device, format, filters);
+    rig_run(&rig, rig.plan.delay + rig.buffer_count);
     double time = measure(rig_run, &rig);
     check_against_cpu(bench->cpu, format, filters, rig_output(&rig));
     rig_close(&rig);
     return time;
-}
-
-static void run_rival(void *opaque, int count)
-{
-    struct rival *rival = opaque;
-    struct rig *rig = rival->rig;
-    for (int i = 0; i < count; i++)
-        rival->launch(rival, rig->inputs[i % rig->buffer_count],
-                      rig->outputs[i % rig->buffer_count]);
-    must_cuda(cudaGetLastError());
-    must_cuda(cudaStreamSynchronize(rig->queue));
-}
-
-double time_rival(struct rival *rival)
-{
-    struct rig *rig = rival->rig;
-    must_cuda(cudaMemsetAsync(rig->outputs[0], 0xFF, rig->host.size, rig->queue));
-    return measure(run_rival, rival);
 }

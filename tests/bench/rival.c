@@ -1,9 +1,33 @@
-/* What results and times are compared with: float64 arithmetic, and the GPU's own ceilings. */
+#include "tests/bench/rival.h"
+
 #include <libavutil/common.h>
 #include <libavutil/lfg.h>
 
-#include "tests/bench/rig.h"
 #include "tests/bench/rungs.h"
+
+void must_cuda(cudaError_t result)
+{
+    if (result != cudaSuccess)
+        stop("CUDA", cudaGetErrorString(result));
+}
+
+static void run_rival(void *opaque, int count)
+{
+    struct rival *rival = opaque;
+    struct rig *rig = rival->rig;
+    for (int i = 0; i < count; i++)
+        rival->launch(rival, rig->inputs[i % rig->buffer_count],
+                      rig->outputs[i % rig->buffer_count]);
+    must_cuda(cudaGetLastError());
+    must_cuda(cudaStreamSynchronize(rig->queue));
+}
+
+double time_rival(struct rival *rival)
+{
+    struct rig *rig = rival->rig;
+    must_cuda(cudaMemsetAsync(rig->outputs[0], 0xFF, rig->host.size, rig->queue));
+    return measure(run_rival, rival);
+}
 
 static double sample_at(const struct rig *rig, const void *plane, int x, int y)
 {
@@ -48,7 +72,8 @@ static void multiply_and_add(const struct rival *rival, void *input, void *outpu
 void measure_ceilings(struct bench *bench)
 {
     struct rig rig;
-    rig_open(&rig, bench->cuda, (struct halo_format){ "grayf32le", 16384, 8192, 0, 0 }, "identity");
+    rig_open(&rig, bench->cuda,
+             (struct halo_format){ "grayf32le", 16384, 8192, .full_range = false }, "identity");
     double fmas = 0;
     struct rival copy = { .launch = copy_plane, .rig = &rig };
     struct rival arithmetic = { .launch = multiply_and_add, .rig = &rig, .state = &fmas };

@@ -1,7 +1,8 @@
 # NPP is a peer, and only the benchmark links it. Without it, its column says so.
 NPP_HOME ?= $(CUDA_HOME)
-BENCH_SOURCES := $(addprefix tests/bench/,main.c measure.c cpu.c)
-GPU_BENCH_SOURCES := $(addprefix tests/bench/,rig.c reference.c kernels.c colour.c transfers.c ladder.c)
+BENCH_SOURCES := $(addprefix tests/bench/,main.c measure.c rig.c filters.c)
+GPU_BENCH_SOURCES := $(addprefix tests/bench/,rival.c kernels.c colour.c transfers.c \
+	volume.c ladder.c)
 
 ifeq ($(NVCC),)
 NOT_BUILT += $(GPU_BENCH_SOURCES) tests/bench/npp.c

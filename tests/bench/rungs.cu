@@ -178,6 +178,28 @@ void launch_strided_bgr(const uint8_t *bgr, float *planes, int pixels, cudaStrea
     strided_bgr<<<(pixels + 255) / 256, 256, 0, stream>>>(bgr, planes, pixels);
 }
 
+static __global__ void naive_box(const float *input, float *output, int side, int frames, int size)
+{
+    float sum = 0;
+    for (int n = 0; n < size; n++) {
+        int frame = min(max((int)blockIdx.z + n - size / 2, 0), frames - 1);
+        struct rung_job job = {};
+        job.input = input + frame * side * side;
+        job.width = job.height = side;
+        for (int j = 0; j < size; j++)
+            for (int i = 0; i < size; i++)
+                sum += read_clamped(job, own_x() + i - size / 2, own_y() + j - size / 2);
+    }
+    output[(blockIdx.z * side + own_y()) * side + own_x()] = sum / (size * size * size);
+}
+
+void launch_naive_box(const float *input, float *output, int side, int frames, int size,
+                      cudaStream_t stream)
+{
+    naive_box<<<dim3(side / TILE_X, side / TILE_Y, frames), dim3(TILE_X, TILE_Y), 0, stream>>>(
+        input, output, side, frames, size);
+}
+
 enum {
     FMA_CHAINS = 16,
     FMA_STEPS = 1024,

@@ -31,6 +31,10 @@ void launch_separable_shared(struct rung_job job);
 /* One thread a pixel, each fetching its own three bytes. */
 void launch_strided_bgr(const uint8_t *bgr, float *planes, int pixels, cudaStream_t stream);
 
+/* The mean over a cube of `size`, one thread an output, straight from global memory. */
+void launch_naive_box(const float *input, float *output, int side, int frames, int size,
+                      cudaStream_t stream);
+
 /* Nothing but FMAs. Returns how many. */
 double launch_fma_loop(const float *input, float *output, cudaStream_t stream);
 

@@ -1,5 +1,5 @@
 /* Frames from host to host through the library, beside bare copies both ways at once. */
-#include "tests/bench/rig.h"
+#include "tests/bench/rival.h"
 
 enum {
     FRAMES = 8,
@@ -65,9 +65,11 @@ static double time_ring(const struct bench *bench, struct halo_device *device,
 void bench_transfers(const struct bench *bench)
 {
     static const struct halo_format formats[] = {
-        { "yuv420p", 3840, 2160, false, false }, { "yuv420p", 1920, 1080, false, false },
-        { "yuv420p", 1366, 768, false, false },  { "yuv420p10le", 3840, 2160, false, false },
-        { "bgr24", 3840, 2160, true, false },
+        { "yuv420p", 3840, 2160, .full_range = false },
+        { "yuv420p", 1920, 1080, .full_range = false },
+        { "yuv420p", 1366, 768, .full_range = false },
+        { "yuv420p10le", 3840, 2160, .full_range = false },
+        { "bgr24", 3840, 2160, .full_range = true },
     };
     printf("\n| Host to host, `%s`, µs a frame | Bare copies | CUDA | CUDA, no overlap | OpenCL |"
            " Share of the copies' rate | OpenCL / CUDA |\n|---|--:|--:|--:|--:|--:|--:|\n",

@@ -1,0 +1,27 @@
+/* Times and checks other CUDA code beside halo's. */
+#ifndef HALO_TESTS_RIVAL_H
+#define HALO_TESTS_RIVAL_H
+
+#include <cuda_runtime_api.h>
+
+#include "tests/bench/rig.h"
+
+/* Other code, launched on a CUDA rig's buffers and stream. */
+struct rival {
+    void (*launch)(const struct rival *rival, void *input, void *output);
+    struct rig *rig;
+    const struct mask *mask;
+    void *state;
+};
+
+/* Clears the first output buffer beforehand, so that a check cannot pass on an older result. */
+double time_rival(struct rival *rival);
+
+/* Stops unless the rig's first output is the float64 correlation, at seeded places and corners.
+ * An 8-bit output may be `levels` away. */
+void check_correlation(struct rig *rig, const struct mask *mask, double levels, const char *who);
+
+void must_cuda(cudaError_t result);
+void measure_ceilings(struct bench *bench);
+
+#endif

@@ -1,0 +1,101 @@
+/* The 3-D boxcar over a volume of floats on the device: halo a frame at a time, beside a naive
+ * kernel that has the whole volume at once. */
+#include <libavutil/common.h>
+#include <libavutil/lfg.h>
+
+#include "tests/bench/rival.h"
+#include "tests/bench/rungs.h"
+
+enum {
+    SIDE = 1024,
+    FRAMES = 64,
+};
+
+struct volume {
+    struct rig rig;
+    struct frames host; /* the input, then room for the output */
+    float *input, *output;
+    int size;
+};
+
+static void run_halo(void *opaque, int count)
+{
+    struct volume *v = opaque;
+    struct halo_error error;
+    for (int delay = v->rig.plan.delay; count--;) {
+        for (int n = 0; n < FRAMES + delay; n++) {
+            struct tick tick = { .number = n, .last_frame = FFMIN(n, FRAMES - 1) };
+            must(program_run(&v->rig.program, v->rig.queue, &tick,
+                             v->input + tick.last_frame * SIDE * SIDE,
+                             v->output + FFMAX(n - delay, 0) * SIDE * SIDE, &error),
+                 &error);
+        }
+    }
+    must_cuda(cudaStreamSynchronize(v->rig.queue));
+}
+
+static void run_naive(void *opaque, int count)
+{
+    struct volume *v = opaque;
+    while (count--)
+        launch_naive_box(v->input, v->output, SIDE, FRAMES, v->size, v->rig.queue);
+    must_cuda(cudaStreamSynchronize(v->rig.queue));
+}
+
+static size_t index_of(int x, int y, int frame)
+{
+    return (av_clip(frame, 0, FRAMES - 1) * SIDE + av_clip(y, 0, SIDE - 1)) * SIDE +
+           av_clip(x, 0, SIDE - 1);
+}
+
+static double time_and_check(struct volume *v, workload *run, const char *who)
+{
+    const float *input = (const float *)v->host.memory;
+    float *output = (float *)(v->host.memory + v->host.size);
+    must_cuda(cudaMemsetAsync(v->output, 0xFF, v->host.size, v->rig.queue));
+    double time = measure(run, v);
+    rig_copy(&v->rig, false, output, v->output, 0, v->host.size);
+
+    AVLFG random;
+    av_lfg_init(&random, 1);
+    for (int n = 0, size = v->size; n < 100 * FRAMES; n++) {
+        int x = av_lfg_get(&random) % SIDE, y = av_lfg_get(&random) % SIDE, frame = n % FRAMES;
+        double sum = 0;
+        for (int i = 0; i < size * size * size; i++)
+            sum += input[index_of(x + i % size - size / 2, y + i / size % size - size / 2,
+                                  frame + i / size / size - size / 2)];
+        if (!(fabs(output[index_of(x, y, frame)] - sum / (size * size * size)) < 1e-5))
+            stop(who, "the volume is not the reference's");
+    }
+    return time;
+}
+
+void bench_volume(const struct bench *bench)
+{
+    struct halo_format frame = { "grayf32le", SIDE, SIDE, .full_range = true }, stack = frame;
+    stack.height *= FRAMES;
+    struct volume v = { .host = frames_make(bench->cuda, stack, 2) };
+    must_cuda(cudaMalloc((void **)&v.input, v.host.size));
+    must_cuda(cudaMalloc((void **)&v.output, v.host.size));
+
+    printf("\n| 3-D box, 1024x1024x64 floats, µs | halo | Naive | Floor | Naive / halo "
+           "|\n|---|--:|--:|--:|--:|\n");
+    for (v.size = 2; v.size <= 6; v.size += 2) {
+        char filter[64];
+        snprintf(filter, sizeof filter, "box=%d:frames=%d:border=clamp", v.size, v.size);
+        rig_open(&v.rig, bench->cuda, frame, filter);
+        rig_copy(&v.rig, true, v.host.memory, v.input, 0, v.host.size);
+        double halo = time_and_check(&v, run_halo, "halo"),
+               naive = time_and_check(&v, run_naive, "naive");
+        printf("| %d |", v.size);
+        print_time(halo);
+        print_time(naive);
+        print_time(2 * v.host.size / bench->bytes_a_microsecond);
+        print_ratio(naive / halo);
+        printf("\n");
+        rig_close(&v.rig);
+    }
+    must_cuda(cudaFree(v.output));
+    must_cuda(cudaFree(v.input));
+    frames_free(&v.host);
+}
