@@ -6,6 +6,7 @@
 #include "io/container.h"
 #include "io/pixels.h"
 #include "io/report.h"
+#include "io/upload.h"
 
 #define X26X_PRESETS "ultrafast,superfast,veryfast,faster,fast,medium,slow,slower,veryslow,placebo"
 
@@ -127,16 +128,7 @@ static const enum AVPixelFormat *offered_formats(const AVCodec *codec, const AVO
         return palette;
     if (!strcmp(codec->name, "mjpeg"))
         return jpeg;
-    return encoder_needs_upload(codec) ? uploaded : own;
-}
-
-bool encoder_needs_upload(const AVCodec *codec)
-{
-    const enum AVPixelFormat *formats = codec_pixel_formats(codec);
-    for (const enum AVPixelFormat *format = formats; format && *format != AV_PIX_FMT_NONE; format++)
-        if (!(av_pix_fmt_desc_get(*format)->flags & AV_PIX_FMT_FLAG_HWACCEL))
-            return false;
-    return formats;
+    return upload_is_needed(codec) ? uploaded : own;
 }
 
 static bool is_usable(enum AVPixelFormat format, const AVCodec *codec)
@@ -196,14 +188,20 @@ static enum AVPixelFormat choose_format(const AVCodec *codec, const AVOutputForm
 
 /* ---- Encoders ---- */
 
+bool size_is_refused(struct encoder_choice choice, const AVFrame *frame, int width, int height)
+{
+    struct pixel_traits traits = pixel_traits(choice.format);
+    bool codes_fields =
+        choice.codec->id == AV_CODEC_ID_H264 && frame_field_order(frame) != AV_FIELD_PROGRESSIVE;
+    return (choice.codec->id == AV_CODEC_ID_H264 || choice.codec->id == AV_CODEC_ID_HEVC) &&
+           (width % (1 << traits.log2_chroma_w) ||
+            height % ((1 + codes_fields) << traits.log2_chroma_h));
+}
+
 static bool is_exact(struct encoder_choice choice, const AVFrame *frame, enum AVPixelFormat native)
 {
     struct pixel_traits to = pixel_traits(choice.format), from = pixel_traits(native);
-    bool needs_even_size =
-        choice.codec->id == AV_CODEC_ID_H264 || choice.codec->id == AV_CODEC_ID_HEVC;
-    int fields = frame_field_order(frame) == AV_FIELD_PROGRESSIVE ? 1 : 2;
-    if (needs_even_size &&
-        (frame->width % (1 << to.log2_chroma_w) || frame->height % (fields << to.log2_chroma_h)))
+    if (size_is_refused(choice, frame, frame->width, frame->height))
         return false;
     return (is_always_lossless(choice.codec) || settings_of(choice.codec)->lossless) &&
            pixel_traits_hold(to, from) && to.depth == from.depth &&

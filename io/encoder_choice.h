@@ -31,6 +31,10 @@ int choose_encoder(struct encoder_choice *choice, const struct encoder_params *p
                    const AVOutputFormat *output, enum AVCodecID usual, const AVFrame *frame,
                    enum AVPixelFormat native);
 
+/* Whether the codec is known not to take frames like this one at that size. Others have to be
+ * tried. */
+bool size_is_refused(struct encoder_choice choice, const AVFrame *frame, int width, int height);
+
 /* The shape in which the encoder is to get frames like this one. Colours are converted only for
  * codecs that cannot say which range or matrix they use. */
 struct picture_shape choose_shape(struct encoder_choice choice, const AVOutputFormat *output,
@@ -42,8 +46,5 @@ int choose_encoder_options(AVDictionary **options, const AVCodecContext *context
                            const struct encoder_params *params, bool live);
 
 int add_encoder_option(AVDictionary **options, const char *key, const char *value);
-
-/* Whether the encoder takes only frames that are already on its hardware, as VA-API's do. */
-bool encoder_needs_upload(const AVCodec *codec);
 
 #endif

@@ -29,7 +29,7 @@ struct muxer {
     struct output_file file;
     struct tracks tracks;
     struct packet_list backlog;
-    bool started, chapters_pending;
+    bool header_tried, started, chapters_pending;
     AVBPrint losses;
     unsigned losses_named; /* how much of that list has been printed */
 };
@@ -179,6 +179,7 @@ static int start(struct muxer *muxer)
 {
     AVPacket *packet = av_packet_alloc();
     int err = packet ? write_header(muxer) : AVERROR(ENOMEM);
+    muxer->header_tried = true;
     muxer->started = err >= 0;
     if (err >= 0)
         err = tracks_write_covers(&muxer->tracks);
@@ -216,7 +217,7 @@ static int write_frame(struct sink *sink, int track, const AVFrame *frame)
 
 static int finish(struct muxer *muxer)
 {
-    if (!tracks_count_video(&muxer->tracks, true))
+    if (!muxer->started && (muxer->header_tried || !tracks_count_video(&muxer->tracks, true)))
         return 0;
     int err = muxer->started ? 0 : start(muxer);
     if (err >= 0)

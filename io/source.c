@@ -1,6 +1,8 @@
 #include "io/source.h"
 
 #include "io/camera.h"
+#include "io/compat.h"
+#include "io/decoder.h"
 #include "io/packet_list.h"
 #include "io/reconnect.h"
 #include "io/timeline.h"
@@ -26,6 +28,8 @@ struct source {
     struct timeline timeline;
     int64_t pass_start; /* when the current loop began */
     AVPacket *scratch;
+    struct decoder *scout; /* tries packets out, when seeking */
+    AVFrame *scouted;
     /* Read while looking for a key frame, and not yet handed on. */
     struct packet_list video_backlog, other_backlog;
     struct reconnection reconnection;
@@ -73,6 +77,8 @@ void source_close(struct source **closed)
         return;
     clear_backlog(source);
     av_packet_free(&source->scratch);
+    av_frame_free(&source->scouted);
+    decoder_close(&source->scout);
     timeline_close(&source->timeline);
     demuxer_close(&source->demuxer);
     avformat_free_context(source->catalog);
@@ -128,8 +134,12 @@ int source_select(struct source *source, const bool *wanted)
     source->wanted = wanted;
     int64_t origin = find_origin(source);
     source->catalog->start_time = origin == AV_NOPTS_VALUE ? 0 : origin;
-    return timeline_init(&source->timeline, (int)source->catalog->nb_streams, origin,
-                         clock_may_jump(source) || source->params->live);
+    int err = timeline_init(&source->timeline, (int)source->catalog->nb_streams, origin,
+                            clock_may_jump(source) || source->params->live);
+    if (source->catalog->duration > 0)
+        source->timeline.last =
+            av_sat_add64(source->catalog->start_time, source->catalog->duration);
+    return err;
 }
 
 static int follow_new_connection(struct source *source, AVPacket *packet)
@@ -224,32 +234,74 @@ static int jump_near(struct source *source, int64_t time)
     return err;
 }
 
+static int open_scout(struct source *source)
+{
+    if (source->scout)
+        return 0;
+    source->scouted = av_frame_alloc();
+    struct decoder_params params = { source->catalog->streams[source->main_track],
+                                     .low_delay = true };
+    return source->scouted ? decoder_open(&source->scout, &params) : AVERROR(ENOMEM);
+}
+
+/* Containers flag some packets as key frames that are none, so this decodes it to be sure. */
+static bool is_key_frame(struct source *source, const AVPacket *packet)
+{
+    const AVCodecParameters *track = source->catalog->streams[source->main_track]->codecpar;
+    const AVCodecDescriptor *codec = avcodec_descriptor_get(track->codec_id);
+    if (!(packet->flags & AV_PKT_FLAG_KEY) || (codec && codec->props & AV_CODEC_PROP_INTRA_ONLY))
+        return packet->flags & AV_PKT_FLAG_KEY;
+    decoder_reset(source->scout, true);
+    decoder_send(source->scout, packet);
+    decoder_send(source->scout, NULL);
+    return decoder_receive(source->scout, source->scouted) >= 0 &&
+           (source->scouted->pict_type == AV_PICTURE_TYPE_I || frame_is_key(source->scouted));
+}
+
+static bool backlog_has_room(const struct source *source)
+{
+    return source->video_backlog.bytes + source->other_backlog.bytes < MAX_BACKLOG_BYTES;
+}
+
 /* Reads on until the main track passes `target`, keeping in the backlog what follows the last key
- * frame before it. Sets `key_time` to that frame's time, if there is one. A `target` of INT64_MIN
- * stops at the first key frame instead. */
-static int scan(struct source *source, int64_t target, int64_t *key_time)
+ * frame before it. Returns whether it met one. */
+static int scan(struct source *source, int64_t target)
 {
     AVPacket *packet = source->scratch;
-    bool to_first_key = target == INT64_MIN, passed = false;
-    int err = 0;
-    while (!passed && err >= 0 && (err = read_wanted(source, packet)) >= 0) {
+    bool found = false, passed = false;
+    int err = open_scout(source);
+    while (!passed && err >= 0 && backlog_has_room(source) &&
+           (err = read_wanted(source, packet)) >= 0) {
         if (packet->stream_index != source->main_track) {
-            if (to_first_key || packet_end(packet) > target - AUDIO_PREROLL)
+            if (packet_end(packet) > target - AUDIO_PREROLL)
                 err = packet_list_push(&source->other_backlog, packet);
             av_packet_unref(packet);
-        } else {
-            bool key = packet->flags & AV_PKT_FLAG_KEY;
-            int64_t time = to_microseconds(packet->pts, packet->time_base);
-            if (key && time != AV_NOPTS_VALUE && (to_first_key || time <= target))
-                *key_time = time;
-            if (key && time != AV_NOPTS_VALUE && time <= target) {
-                packet_list_clear(&source->video_backlog);
-                source->demuxer.damaged = false;
-            }
-            passed = to_first_key ? key : packet_start(packet) > target;
-            err = packet_list_push(&source->video_backlog, packet);
+            continue;
         }
-        passed |= source->video_backlog.bytes + source->other_backlog.bytes > MAX_BACKLOG_BYTES;
+        passed = packet_start(packet) > target;
+        if (!passed && packet->pts != AV_NOPTS_VALUE && is_key_frame(source, packet)) {
+            packet_list_clear(&source->video_backlog);
+            source->demuxer.damaged = false;
+            found = true;
+        }
+        err = packet_list_push(&source->video_backlog, packet);
+    }
+    return err < 0 && err != AVERROR_EOF ? err : found;
+}
+
+/* Only decoding tells whether the frames that lead up to the first key frame are shown. Keeps all
+ * that it reads in the backlog, and leaves `time` alone if no frame comes out. */
+static int find_first_frame(struct source *source, int64_t *time)
+{
+    AVPacket *packet = source->scratch;
+    int err = open_scout(source);
+    while (*time == AV_NOPTS_VALUE && err >= 0 && backlog_has_room(source) &&
+           (err = read_wanted(source, packet)) >= 0) {
+        bool is_main = packet->stream_index == source->main_track;
+        if (is_main && decoder_send(source->scout, packet) >= 0 &&
+            decoder_receive(source->scout, source->scouted) >= 0)
+            *time = to_microseconds(source->scouted->pts, source->scouted->time_base);
+        err = packet_list_push(is_main ? &source->video_backlog : &source->other_backlog, packet);
     }
     return err == AVERROR_EOF ? 0 : err;
 }
@@ -266,15 +318,13 @@ int source_seek(struct source *source, int64_t time)
 {
     /* Without an index, a seek lands anywhere. Go further back until a key frame turns up. */
     int64_t margin = count_wanted(source, track_is_sparse) ? SUBTITLE_MARGIN : INTERLEAVE_MARGIN;
-    int64_t key_time = AV_NOPTS_VALUE;
-    for (; time - margin > source->pass_start && jump_near(source, time - margin) >= 0;
-         margin *= 4) {
-        int err = scan(source, time, &key_time);
-        if (err < 0 || key_time != AV_NOPTS_VALUE)
-            return err;
-    }
-    int err = rewind_input(source);
-    return err < 0 ? err : scan(source, time, &key_time);
+    int result = 0;
+    for (; !result && time - margin > source->pass_start && jump_near(source, time - margin) >= 0;
+         margin *= 4)
+        result = scan(source, time);
+    if (!result && (result = rewind_input(source)) >= 0)
+        result = scan(source, time);
+    return FFMIN(result, 0);
 }
 
 int source_skip(struct source *source, int64_t start, int64_t *first_frame)
@@ -282,19 +332,14 @@ int source_skip(struct source *source, int64_t start, int64_t *first_frame)
     *first_frame = AV_NOPTS_VALUE;
     if (count_wanted(source, track_is_video) > 1) /* each has key frames of its own */
         return 0;
-    int err = scan(source, INT64_MIN, first_frame);
-    if (err < 0 || *first_frame == AV_NOPTS_VALUE)
+    int err = find_first_frame(source, first_frame);
+    if (err < 0 || *first_frame == AV_NOPTS_VALUE ||
+        source->demuxer.format->flags & AVFMT_NOTIMESTAMPS)
         return err;
-
-    /* An edit list may hide the first key frame. */
-    const AVStream *track = source->catalog->streams[source->main_track];
-    if (track->start_time != AV_NOPTS_VALUE)
-        *first_frame = FFMAX(*first_frame, to_microseconds(track->start_time, track->time_base) -
-                                               source->catalog->start_time);
-    int64_t target = *first_frame + start, key_time;
-    if (source->seekable && !clock_may_jump(source))
-        return source_seek(source, target);
-    return scan(source, target, &key_time);
+    int64_t target = *first_frame + start;
+    err = source->seekable && !clock_may_jump(source) ? source_seek(source, target)
+                                                      : scan(source, target);
+    return FFMIN(err, 0);
 }
 
 /* ---- Reading ---- */

@@ -25,7 +25,7 @@ bool source_outruns_time(const struct source *source);
 int source_select(struct source *source, const bool *wanted);
 
 /* Skips what is not needed to decode from `start` after the first frame, and sets `first_frame` to
- * that frame's time. If only decoding can tell, skips nothing and sets it to AV_NOPTS_VALUE. */
+ * that frame's time. If it cannot tell, it skips nothing and sets AV_NOPTS_VALUE. */
 int source_skip(struct source *source, int64_t start, int64_t *first_frame);
 
 /* Goes to the last key frame that is not after `time`, in a seekable source. */

@@ -10,6 +10,7 @@ int timeline_init(struct timeline *timeline, int track_count, int64_t origin, bo
 {
     *timeline = (struct timeline){
         .may_jump = may_jump,
+        .last = INT64_MAX,
         .resume_at = origin == AV_NOPTS_VALUE ? 0 : AV_NOPTS_VALUE,
         .track_count = track_count,
         .tracks = av_calloc(track_count, sizeof *timeline->tracks),
@@ -69,10 +70,16 @@ void timeline_place(struct timeline *timeline, AVPacket *packet, bool sparse)
         timeline_restart(timeline, av_sat_sub64(timeline->resume_at, time));
         timeline->resume_at = AV_NOPTS_VALUE;
     }
-    if (sparse || track->expected == AV_NOPTS_VALUE)
+    if (sparse || track->expected == AV_NOPTS_VALUE) {
         track->offset = timeline->offset;
-    else if (timeline->may_jump)
+    } else if (timeline->may_jump) {
         follow_jump(timeline, track, time);
+    } else if (av_sat_sub64(time, LONGEST_GAP) > timeline->last &&
+               !follows(track, time, track->offset)) {
+        /* One wild timestamp would drag all that follows after it. */
+        packet->pts = packet->dts = AV_NOPTS_VALUE;
+        return;
+    }
 
     packet_shift(packet, track->offset);
     track->expected = av_sat_add64(av_sat_add64(time, track->offset),

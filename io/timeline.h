@@ -9,6 +9,7 @@
 
 struct timeline {
     bool may_jump;     /* the source's clock may be reset, as in a spliced transport stream */
+    int64_t last;      /* the source's time at which it says that it ends; may be set after init */
     int64_t offset;    /* the latest one found */
     int64_t end;       /* of all that was placed so far */
     int64_t resume_at; /* if set, where the next packet belongs */

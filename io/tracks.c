@@ -3,16 +3,10 @@
 #include <libavutil/avstring.h>
 
 #include "io/catalog.h"
-#include "io/compat.h"
+
 #include "io/container.h"
 #include "io/report.h"
 #include "io/tags.h"
-#include "io/timing.h"
-
-static unsigned features(const struct tracks *tracks)
-{
-    return container_of(tracks->output->oformat)->features;
-}
 
 static void name_as_lost(const struct tracks *tracks, const AVStream *source)
 {
@@ -36,7 +30,7 @@ static bool may_hold(const struct tracks *tracks, const AVStream *source)
     int main_track = catalog_main_track(tracks->params->catalog);
     if (track_is_video(source))
         return source->index == main_track ||
-               (features(tracks) & HOLDS_VIDEO_TRACKS && source->codecpar->width);
+               (tracks->features & HOLDS_VIDEO_TRACKS && source->codecpar->width);
     return format->audio_codec != AV_CODEC_ID_NONE && strcmp(format->name, "null") != 0 &&
            !track_is_rebuilt(source, tracks->params->catalog);
 }
@@ -47,6 +41,7 @@ int tracks_open(struct tracks *tracks)
     tracks->all = av_calloc(params->catalog->nb_streams, sizeof *tracks->all);
     if (!tracks->all)
         return AVERROR(ENOMEM);
+    tracks->features = container_of(tracks->output->oformat)->features;
     tracks->count = (int)params->catalog->nb_streams;
     int err = 0;
     for (int i = 0; i < tracks->count && err >= 0; i++) {
@@ -54,18 +49,18 @@ int tracks_open(struct tracks *tracks)
         track->source = params->catalog->streams[i];
         track->taken = may_hold(tracks, track->source);
         track->last_dts = AV_NOPTS_VALUE;
+        struct video_encoder_params encoder = {
+            .user = &params->encoder,
+            .output = tracks->output->oformat,
+            .usual = tracks->output->oformat->video_codec,
+            .track = track->source,
+            .live = params->live,
+            .losses = tracks->losses,
+            .deliver = tracks->deliver,
+            .opaque = tracks->opaque,
+        };
         if (track->taken && track_is_video(track->source))
-            err = video_encoder_create(&track->video,
-                                       &(struct video_encoder_params){
-                                           .user = &params->encoder,
-                                           .output = tracks->output->oformat,
-                                           .usual = tracks->output->oformat->video_codec,
-                                           .track = track->source,
-                                           .live = params->live,
-                                           .losses = tracks->losses,
-                                           .deliver = tracks->deliver,
-                                           .opaque = tracks->opaque,
-                                       });
+            err = video_encoder_create(&track->video, &encoder);
     }
     return err;
 }
@@ -184,12 +179,11 @@ static int decide(struct tracks *tracks)
 {
     struct accepted accepted = { av_calloc(tracks->count, sizeof *accepted.formats), 0 };
     int err = accepted.formats ? 0 : AVERROR(ENOMEM);
-    for (struct track *track = tracks->all; track < tracks->all + tracks->count && err >= 0;
-         track++)
+    struct track *end = tracks->all + tracks->count;
+    for (struct track *track = tracks->all; track < end && err >= 0; track++)
         if (track->video && video_encoder_is_open(track->video))
             err = offer_video(tracks, &accepted, track);
-    for (struct track *track = tracks->all; track < tracks->all + tracks->count && err >= 0;
-         track++)
+    for (struct track *track = tracks->all; track < end && err >= 0; track++)
         if (track->taken && !track->video && !is_attachment(track->source))
             err = offer_other(tracks, &accepted, track);
     av_free(accepted.formats);
@@ -198,21 +192,13 @@ static int decide(struct tracks *tracks)
 
 /* ---- Streams ---- */
 
-static int new_stream(struct tracks *tracks, struct track *track)
-{
-    track->stream = avformat_new_stream(tracks->output, NULL);
-    if (!track->stream)
-        return AVERROR(ENOMEM);
-    track->stream->disposition = track->source->disposition;
-    return 0;
-}
-
 static int add_stream(struct tracks *tracks, struct track *track)
 {
-    int err = new_stream(tracks, track);
-    if (err < 0)
-        return err;
-    AVStream *stream = track->stream;
+    AVStream *stream = track->stream = avformat_new_stream(tracks->output, NULL);
+    if (!stream)
+        return AVERROR(ENOMEM);
+    stream->disposition = track->source->disposition;
+    int err;
     if (track->video) {
         err = video_encoder_describe(track->video, stream);
         if (err >= 0)
@@ -228,7 +214,7 @@ static int add_stream(struct tracks *tracks, struct track *track)
         err = copy_track_tags(stream, track->source, tracks->params);
     /* Most readers of MP4 look for a track's title in its handler's name. */
     const AVDictionaryEntry *title = av_dict_get(stream->metadata, "title", NULL, 0);
-    if (err >= 0 && title && features(tracks) & IS_QUICKTIME)
+    if (err >= 0 && title && tracks->features & IS_QUICKTIME)
         err = av_dict_set(&stream->metadata, "handler_name", title->value, 0);
     return err;
 }
@@ -259,9 +245,9 @@ static int add_attachment(struct tracks *tracks, struct track *track)
 {
     const AVStream *source = track->source;
     bool cover = track_is_cover(source);
-    bool as_track = cover && features(tracks) & HOLDS_COVER_TRACK && source->codecpar->width &&
+    bool as_track = cover && tracks->features & HOLDS_COVER_TRACK && source->codecpar->width &&
                     av_match_name(avcodec_get_name(source->codecpar->codec_id), "mjpeg,png,bmp");
-    if (!as_track && !(features(tracks) & HOLDS_ATTACHMENTS))
+    if (!as_track && !(tracks->features & HOLDS_ATTACHMENTS))
         return 0;
     if (cover && (!source->attached_pic.size || source->codecpar->codec_id == AV_CODEC_ID_NONE))
         return 0;
@@ -291,121 +277,5 @@ int tracks_add_streams(struct tracks *tracks)
         if (!track->stream && !track_is_rebuilt(track->source, tracks->params->catalog))
             name_as_lost(tracks, track->source);
     }
-    return err;
-}
-
-/* ---- Packets ---- */
-
-int tracks_write_covers(struct tracks *tracks)
-{
-    int err = 0;
-    for (int i = 0; i < tracks->count && err >= 0; i++) {
-        const struct track *track = &tracks->all[i];
-        if (!track->stream || !track_is_cover(track->stream))
-            continue;
-        AVPacket *picture = av_packet_clone(&track->source->attached_pic);
-        if (!picture)
-            return AVERROR(ENOMEM);
-        picture->stream_index = i;
-        picture->time_base = track->stream->time_base;
-        picture->pts = picture->dts = 0;
-        err = tracks->deliver(tracks->opaque, picture);
-        av_packet_free(&picture);
-    }
-    return err;
-}
-
-/* Sound from before zero primes the decoder, and an edit list hides it. Other containers would
- * play it and delay the picture, which is fair only for the priming that the source began with. */
-static bool is_unwanted_preroll(const struct tracks *tracks, const AVPacket *packet)
-{
-    int64_t start = packet_start(packet);
-    return start != AV_NOPTS_VALUE && start < 0 && tracks->params->cut->begin > 0 &&
-           (!(features(tracks) & IS_QUICKTIME) || tracks->params->live);
-}
-
-/* QuickTime and AVI lay PCM end to end, whatever its timestamps, so a gap must be filled. */
-static int fill_gap(struct tracks *tracks, const struct track *track, const AVPacket *next)
-{
-    int sample_bytes = pcm_sample_bytes(track->format);
-    if (!sample_bytes || track->last_dts == AV_NOPTS_VALUE || next->pts == AV_NOPTS_VALUE ||
-        !(features(tracks) & (IS_QUICKTIME | HAS_FIXED_RATE)))
-        return 0;
-    AVRational sample = { 1, track->format->sample_rate };
-    int64_t end =
-        av_rescale_q(track->last_dts + track->last_duration, track->stream->time_base, sample);
-    int64_t gap = av_rescale_q(next->pts, next->time_base, sample) - end;
-    if (gap < to_ticks(AUDIO_JITTER, sample) || gap > to_ticks(LONGEST_SILENCE, sample) ||
-        gap > INT_MAX / 2 / sample_bytes)
-        return 0;
-
-    AVPacket *silence = av_packet_alloc();
-    int err = silence ? av_new_packet(silence, (int)gap * sample_bytes) : AVERROR(ENOMEM);
-    if (err >= 0) {
-        enum AVCodecID codec = track->format->codec_id;
-        memset(silence->data,
-               codec == AV_CODEC_ID_PCM_U8      ? 0x80
-               : codec == AV_CODEC_ID_PCM_ALAW  ? 0xD5
-               : codec == AV_CODEC_ID_PCM_MULAW ? 0xFF
-                                                : 0,
-               silence->size);
-        silence->stream_index = next->stream_index;
-        silence->flags = AV_PKT_FLAG_KEY;
-        silence->time_base = sample;
-        silence->pts = end;
-        silence->duration = gap;
-        err = tracks->deliver(tracks->opaque, silence);
-    }
-    av_packet_free(&silence);
-    return err;
-}
-
-int tracks_write(struct tracks *tracks, AVPacket *packet)
-{
-    struct track *track = &tracks->all[packet->stream_index];
-    if (track->recoder)
-        return track->recoder->write(track->recoder, packet);
-    if (!track->stream || (!track->video && is_unwanted_preroll(tracks, packet)))
-        return 0;
-    int err = fill_gap(tracks, track, packet);
-    return err < 0 ? err : tracks->deliver(tracks->opaque, packet);
-}
-
-void tracks_retime(struct tracks *tracks, AVPacket *packet)
-{
-    struct track *track = &tracks->all[packet->stream_index];
-    packet_shift(packet, muxer_missing_delay(tracks->output->oformat, track->format));
-    av_packet_rescale_ts(packet, packet->time_base, track->stream->time_base);
-    packet->time_base = track->stream->time_base;
-    packet->stream_index = track->stream->index;
-    packet->pos = -1;
-    packet->flags &= ~AV_PKT_FLAG_DISCARD;
-
-    bool first = track->last_dts == AV_NOPTS_VALUE;
-    if (!track->video || packet->dts == AV_NOPTS_VALUE)
-        packet->dts = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
-    if (packet->dts == AV_NOPTS_VALUE)
-        packet->dts = first ? 0 : track->last_dts + track->last_duration;
-    bool may_repeat = tracks->output->oformat->flags & AVFMT_TS_NONSTRICT;
-    if (!first && packet->dts < track->last_dts + !may_repeat) {
-        /* After a reset of the clock, sound goes on at its own pace. Otherwise it catches up. */
-        bool reset = track->last_dts - packet->dts > to_ticks(SECOND / 2, packet->time_base);
-        packet->dts = track->last_dts + FFMAX(1, reset ? track->last_duration : 0);
-    }
-    if (packet->pts < packet->dts)
-        packet->pts = packet->dts;
-    track->last_dts = packet->dts;
-    track->last_duration = packet->duration;
-}
-
-int tracks_flush(struct tracks *tracks)
-{
-    int err = 0;
-    for (struct track *track = tracks->all; track < tracks->all + tracks->count && err >= 0;
-         track++)
-        if (track->video)
-            err = video_encoder_write(track->video, NULL);
-        else if (track->recoder)
-            err = track->recoder->write(track->recoder, NULL);
     return err;
 }

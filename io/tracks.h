@@ -27,6 +27,7 @@ struct tracks {
 
     struct track *all; /* in the source's order */
     int count;
+    unsigned features; /* of the container */
     bool has_cover_track;
 };
 

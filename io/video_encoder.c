@@ -1,7 +1,6 @@
 #include "io/video_encoder.h"
 
 #include <libavutil/avstring.h>
-#include <libavutil/hwcontext.h>
 #include <libavutil/opt.h>
 
 #include "io/compat.h"
@@ -10,6 +9,7 @@
 #include "io/pixels.h"
 #include "io/report.h"
 #include "io/side_data.h"
+#include "io/upload.h"
 
 enum {
     MAX_HELD_FRAMES = 1024, /* far more than any encoder looks ahead */
@@ -134,26 +134,6 @@ static void set_picture(AVCodecContext *context, const AVFrame *frame)
         context->flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
 }
 
-static int attach_hardware(AVCodecContext *context)
-{
-    const AVCodecHWConfig *config = avcodec_get_hw_config(context->codec, 0);
-    AVBufferRef *device = NULL;
-    int err = config ? av_hwdevice_ctx_create(&device, config->device_type, NULL, NULL, 0)
-                     : AVERROR(ENOSYS);
-    if (err < 0)
-        return err;
-    context->hw_frames_ctx = av_hwframe_ctx_alloc(device);
-    av_buffer_unref(&device);
-    if (!context->hw_frames_ctx)
-        return AVERROR(ENOMEM);
-    AVHWFramesContext *frames = (AVHWFramesContext *)context->hw_frames_ctx->data;
-    frames->sw_format = context->pix_fmt;
-    frames->format = context->pix_fmt = config->pix_fmt;
-    frames->width = context->width;
-    frames->height = context->height;
-    return av_hwframe_ctx_init(context->hw_frames_ctx);
-}
-
 /* Sets the user's options one by one, so that a failure can name the one at fault. */
 static int apply_options(struct video_encoder *encoder, const AVDictionary *options)
 {
@@ -199,8 +179,8 @@ static int open_context(struct video_encoder *encoder, const AVFrame *frame)
     av_dict_free(&options);
 
     report_forget_log();
-    if (err >= 0 && encoder_needs_upload(context->codec))
-        err = attach_hardware(context);
+    if (err >= 0 && upload_is_needed(context->codec))
+        err = upload_prepare(context);
     if (err >= 0)
         err = avcodec_open2(context, NULL, NULL);
     if (encoder->refused_option[0])
@@ -213,6 +193,8 @@ static int try_size(struct video_encoder *encoder, const AVFrame *frame, int col
 {
     encoder->fitter.width = FFALIGN(frame->width, columns);
     encoder->fitter.height = FFALIGN(frame->height, rows);
+    if (size_is_refused(encoder->choice, frame, encoder->fitter.width, encoder->fitter.height))
+        return AVERROR(EINVAL);
     AVFrame *fitted = av_frame_clone(frame);
     int err = fitted ? fit_frame(&encoder->fitter, &fitted) : AVERROR(ENOMEM);
     if (err >= 0)
@@ -349,20 +331,6 @@ static int64_t duration_of(const struct video_encoder *encoder, int64_t pts)
     return 0;
 }
 
-static int upload(AVBufferRef *hardware_frames, AVFrame **frame)
-{
-    AVFrame *uploaded = av_frame_alloc();
-    int err = uploaded ? av_hwframe_get_buffer(hardware_frames, uploaded, 0) : AVERROR(ENOMEM);
-    if (err >= 0)
-        err = av_hwframe_transfer_data(uploaded, *frame, 0);
-    if (err >= 0)
-        err = av_frame_copy_props(uploaded, *frame);
-    if (err >= 0)
-        FFSWAP(AVFrame *, *frame, uploaded);
-    av_frame_free(&uploaded);
-    return err;
-}
-
 static int prepare(struct video_encoder *encoder, AVFrame **frame)
 {
     AVBPrint *losses = encoder->params.losses;
@@ -375,7 +343,8 @@ static int prepare(struct video_encoder *encoder, AVFrame **frame)
     stamp(encoder, *frame);
     (*frame)->pict_type = AV_PICTURE_TYPE_NONE; /* or encoders would copy the source's */
     (*frame)->quality = encoder->context->global_quality;
-    return encoder->context->hw_frames_ctx ? upload(encoder->context->hw_frames_ctx, frame) : 0;
+    return encoder->context->hw_frames_ctx ? upload_frame(encoder->context->hw_frames_ctx, frame)
+                                           : 0;
 }
 
 static int encode(struct video_encoder *encoder, const AVFrame *frame)

@@ -31,6 +31,16 @@ enum queue_name {
     QUEUE_COUNT
 };
 
+/* The stages at the ends of each queue. It is closed when any of them is done. */
+static const unsigned users[QUEUE_COUNT] = {
+    [PACKETS] = 1 << STAGE_READ | 1 << STAGE_DECODE,
+    [DECODED] = 1 << STAGE_DECODE | 1 << STAGE_FILTER,
+    [FILTERED] = 1 << STAGE_FILTER | 1 << STAGE_WRITE,
+    [SHOWN] = 1 << STAGE_FILTER,
+    [SOUND] = 1 << STAGE_READ,
+    [SEEKS] = 1 << STAGE_DECODE,
+};
+
 struct pipeline;
 
 struct worker {
@@ -190,14 +200,9 @@ static void settle(struct pipeline *pipeline, enum stage stage, int result)
     if (stage == STAGE_DECODE)
         pipeline->job->input_unwanted = true;
 
-    static const enum queue_name touched[STAGE_COUNT][3] = {
-        [STAGE_READ] = { PACKETS, PACKETS, SOUND },
-        [STAGE_DECODE] = { PACKETS, DECODED, SEEKS },
-        [STAGE_FILTER] = { DECODED, FILTERED, SHOWN },
-        [STAGE_WRITE] = { FILTERED, FILTERED, FILTERED },
-    };
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(touched[stage]); i++)
-        queue_close(&pipeline->queues[touched[stage][i]]);
+    for (int i = 0; i < QUEUE_COUNT; i++)
+        if (users[i] & 1u << stage)
+            queue_close(&pipeline->queues[i]);
 }
 
 static void *work(void *opaque)

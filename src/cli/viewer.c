@@ -49,6 +49,16 @@ static void forget_pictures(struct viewer *viewer)
     viewer->needs_drawing = true;
 }
 
+/* While playing, the frames that went through earlier settings are soon gone anyway. */
+static int refresh_if_paused(struct viewer *viewer)
+{
+    struct item *current = &viewer->playback.current;
+    if (!viewer->playback.paused || current->serial == viewer->tuner.serial)
+        return 0;
+    forget_pictures(viewer);
+    return tuner_refresh(&viewer->tuner, current);
+}
+
 /* ---- Keys ---- */
 
 static int toggle_pause(struct viewer *viewer, av_unused int direction)
@@ -91,7 +101,7 @@ static int step_setting(struct viewer *viewer, int direction)
     if (!tuner_step(&viewer->tuner, direction, &viewer->playback.current, &why))
         announce(viewer, "%s", why.message);
     viewer->shows_overlay = true;
-    return 0;
+    return refresh_if_paused(viewer);
 }
 
 static int toggle_full_screen(struct viewer *viewer, av_unused int direction)
@@ -301,11 +311,7 @@ static int update_picture(struct viewer *viewer)
     }
     if (!playback->current.frame)
         return 0;
-    int err = 0;
-    if (playback->paused && playback->current.serial != viewer->tuner.serial) {
-        err = tuner_refresh(&viewer->tuner, &playback->current);
-        forget_pictures(viewer);
-    }
+    int err = refresh_if_paused(viewer);
     return err >= 0 && viewer->needs_drawing ? draw(viewer) : err;
 }
 

@@ -1,5 +1,6 @@
 """Timestamps, sync, and spans."""
 
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -116,6 +117,17 @@ def test_repeated_and_backward_times_are_repaired(wrong):
     assert frame_times("out.mkv") == approx([0, 0.04, 0.08, 0.1, 0.32, 0.36])
 
 
+def test_one_wild_time_does_not_move_the_rest():
+    ffmpeg(pattern(), "-c:v flv in.flv")
+    data = bytearray(Path("in.flv").read_bytes())
+    data[int(packets("in.flv", "v")[10]["pos"]) + 4] = 0x40  # the top byte of the tag's time
+    Path("in.flv").write_bytes(data)
+    halo("in.flv -o out.mp4")
+    times = frame_times("out.mp4")
+    assert np.delete(times, 10) == approx(np.delete(np.arange(25) / 25, 10), abs=MILLISECOND)
+    assert times[9] < times[10] < times[11]
+
+
 def test_missing_times_are_counted_off():
     ffmpeg(pattern(rate=30), "-pix_fmt yuv420p in.h264")
     halo("in.h264 -o out.mp4")
@@ -169,6 +181,16 @@ def test_spans_are_frame_exact(source, options):
     if source != "in.mp4":
         piped = Path(source).read_bytes()
         assert halo_hashes("-", "--start 3.8 --frames 2", input=piped) == whole[95:97]
+
+
+def test_span_is_not_misled_by_false_key_frames():
+    ffmpeg(pattern(seconds=6), "-c:v mpeg4 -g 50 -f mov in.mov")
+    data = bytearray(Path("in.mov").read_bytes())
+    table = data.rindex(b"stss") + 12
+    assert struct.unpack_from(">3I", data, table) == (1, 51, 101)
+    struct.pack_into(">3I", data, table, 1, 51, 90)
+    Path("in.mov").write_bytes(data)
+    assert halo_hashes("in.mov", "--start 3.8 --frames 2") == halo_hashes("in.mov")[95:97]
 
 
 def test_start_beyond_the_end():

@@ -18,7 +18,6 @@ from harness import (
     halo_hashes,
     hashes,
     pictures,
-    psnr,
     wait_for,
     write_clip,
 )
@@ -53,9 +52,6 @@ class Window:
     def until(self, condition):
         """Returns the first picture of which the condition holds."""
         return wait_for(lambda: condition(shown := self.pixels()) and [shown])[0]
-
-    def until_it_shows(self, picture):
-        self.until(lambda shown: psnr(shown, picture) > 33)
 
     def point(self, x, y):
         xdotool("mousemove", "--window", self.id, x, y)
@@ -103,7 +99,7 @@ def test_colours(show, pixel_format, matrix, color_range):
         f"{scale},format={pixel_format}",
     )
     window = show("in.mkv")
-    assert abs(bars_in(window.pixels()) - BARS).max() <= 4
+    window.until(lambda shown: abs(bars_in(shown) - BARS).max() <= 4)
     window.quit()
 
 
@@ -114,9 +110,7 @@ def test_aspect_rotation_and_resizing(show):
     data[at : at + 20] = struct.pack(">5i", 0, 1 << 16, 0, -1 << 16, 0)
     Path("in.mov").write_bytes(data)
     window = show("in.mov")
-    shown = window.pixels()
-    assert shown.shape == (640, 120, 3)
-    assert abs(shown[40::80, 60] - BARS).max() <= 1
+    window.until(lambda p: p.shape == (640, 120, 3) and abs(p[40::80, 60] - BARS).max() <= 1)
 
     xdotool("windowsize", window.id, 300, 320)
     shown = window.until(lambda p: p.shape[0] == 320 and abs(p[20::40, 150] - BARS).max() <= 2)
