@@ -102,6 +102,14 @@ static void plan_separable(struct launch *launch, const struct pass *pass, struc
     }
 }
 
+static void plan_resample(struct launch *launch, const struct pass *pass)
+{
+    int first = pass->sweep.vertical ? KERNEL_resample_down_4 : KERNEL_resample_across_4;
+    launch->kernel = smallest_kernel(first, first + 1, pass->sweep.taps);
+    launch->arguments.sweep = pass->sweep;
+    launch->arguments.tile_width = pass->sweep.vertical ? LINE_WIDTH : LINE_QUADS;
+}
+
 /* A thread takes one group, and a line of threads lies across the direction of the slide. */
 static void plan_slide(struct launch *launch, const struct pass *pass)
 {
@@ -191,8 +199,7 @@ void launch_plan(struct launch *launch, const struct pass *pass, struct gpu_limi
         plan_separable(launch, pass, limits, table);
         break;
     case PRIMITIVE_RESAMPLE:
-        launch->kernel = KERNEL_resample;
-        a->sweep = pass->sweep;
+        plan_resample(launch, pass);
         break;
     case PRIMITIVE_SLIDE:
         plan_slide(launch, pass);

@@ -7,7 +7,10 @@
 #define KERNEL_CATALOGUE(X)                                                                        \
     X(combine, combine_tile, 0)                                                                    \
     X(matrix, matrix_tile, 0)                                                                      \
-    X(resample, resample_tile, 0)                                                                  \
+    X(resample_down_4, resample_down_tile, 4)                                                      \
+    X(resample_down_any, resample_down_tile, 8)                                                    \
+    X(resample_across_4, resample_across_tile, 4)                                                  \
+    X(resample_across_any, resample_across_tile, 8)                                                \
     X(slide, slide_tile, 0)                                                                        \
     X(temporal, temporal_tile, 0)                                                                  \
     X(blend, blend_tile, 0)                                                                        \

@@ -128,31 +128,73 @@ INLINE float4 read_whole_quad(struct image image, int x, int y, int type)
         value_of((pairs.y & 0xFFFF) >> s.shift, s), value_of(pairs.y >> 16 >> s.shift, s));
 }
 
-INLINE int quad_is_whole(struct image image, int x)
-{
-    return image.of.has_quads && x >= 0 && x + 4 <= image.of.width;
-}
+/* The most loads that a thread has in flight. A batch works out all its places first, and then
+ * has no branch between its loads, so they wait for memory together. */
+enum {
+    MAX_BATCH = 10
+};
 
-/* At any y, and any x that is a multiple of four. */
-INLINE float4 read_quad(struct image image, int x, int y, int border)
+INLINE void read_rows_as(int type, float4 *quads, int count, struct image image, int x,
+                         const int *rows, int border)
 {
-    float values[4] = { 0, 0, 0, 0 };
-    y = border_index(y, image.of.height, border);
-    if (y < 0)
-        return quad_of(values);
-    if (quad_is_whole(image, x))
-        return read_whole_quad(image, x, y, image.of.samples.type);
-
+    image.of.samples.type = type;
+    if (image.of.has_quads && x >= 0 && x + 4 <= image.of.width) {
+        UNROLL
+        for (int n = 0; n < count; n++)
+            quads[n] = read_whole_quad(image, x, max(rows[n], 0), type);
+        return;
+    }
     int columns[4];
     UNROLL
     for (int i = 0; i < 4; i++)
         columns[i] = border_index(x + i, image.of.width, border);
     UNROLL
-    for (int i = 0; i < 4; i++) {
-        float value = read_sample(image, max(columns[i], 0), y);
-        values[i] = columns[i] < 0 ? 0 : value;
+    for (int n = 0; n < count; n++) {
+        float values[4];
+        UNROLL
+        for (int i = 0; i < 4; i++) {
+            float value = read_sample(image, max(columns[i], 0), max(rows[n], 0));
+            values[i] = columns[i] < 0 ? 0 : value;
+        }
+        quads[n] = quad_of(values);
     }
-    return quad_of(values);
+}
+
+/* A batch of quads down a column, from any y and any x that is a multiple of four. Past `last_y`,
+ * that row repeats, which costs no traffic. */
+INLINE void read_quads(float4 *quads, int count, struct image image, int x, int y, int y_step,
+                       int last_y, int border)
+{
+    int rows[MAX_BATCH], inside = y >= 0 && last_y < image.of.height;
+    UNROLL
+    for (int n = 0; n < count; n++)
+        rows[n] = min(y + n * y_step, last_y);
+    if (!inside) {
+        UNROLL
+        for (int n = 0; n < count; n++)
+            rows[n] = border_index(rows[n], image.of.height, border);
+    }
+
+    if (image.of.samples.type == SAMPLE_U8)
+        read_rows_as(SAMPLE_U8, quads, count, image, x, rows, border);
+    else if (image.of.samples.type == SAMPLE_U16)
+        read_rows_as(SAMPLE_U16, quads, count, image, x, rows, border);
+    else
+        read_rows_as(SAMPLE_F32, quads, count, image, x, rows, border);
+
+    if (!inside && border == BORDER_ZERO) {
+        UNROLL
+        for (int n = 0; n < count; n++)
+            if (rows[n] < 0)
+                quads[n] = make_float4(0, 0, 0, 0);
+    }
+}
+
+INLINE float4 read_quad(struct image image, int x, int y, int border)
+{
+    float4 quad;
+    read_quads(&quad, 1, image, x, y, 0, y, border);
+    return quad;
 }
 
 INLINE void write_whole_quad(struct image image, int x, int y, const float *values, int type)

@@ -5,12 +5,14 @@
 
 /* From here on, in the plane's own samples, a blur is cheaper on a coarser grid. */
 #define COARSE_SIGMA 6
+#define MAX_SINGLE_STEP 15
 
 /* One axis of a blur. A coarse one takes every `step`th point of a cubic B-spline through the
  * plane, blurs those, and interpolates with the same spline. The grid is fixed to the frame, and
  * goes on past its edges, so every border stays exact. */
 struct blur_axis {
-    int step; /* 0 if it is not coarse */
+    int step;       /* 0 if it is not coarse */
+    int first_step; /* a long step is taken in two, so that no sum is long; this divides it */
     int margin;
     double taps[MAX_UNFOLDED_TAPS];
     int count;
@@ -40,8 +42,12 @@ static void plan_axis(struct blur_axis *axis, double sigma, int shift)
     }
     /* Folding adds the variance of a triangle, and each spline that of a third of a step squared.
      * With two steps to a sigma, no picture at all is off by more than 0.85 of a level. */
-    axis->step = sigma / pixels / 2;
+    int longest = sigma / pixels / 2;
+    axis->first_step = longest > MAX_SINGLE_STEP ? (int)sqrt(longest) : 1;
+    axis->step = longest - longest % axis->first_step;
     double step = axis->step * pixels, variance = sigma * sigma + (pixels * pixels - 1) / 6;
+    if (axis->first_step > 1)
+        variance -= axis->first_step * axis->first_step * pixels * pixels / 3;
     make_taps(axis, sqrt(variance / (step * step) - 2.0 / 3), reach / step - 0.25);
     axis->margin = axis->count / 2 + 1;
 }
@@ -52,12 +58,17 @@ static double cubic_spline(double distance)
     return (far * far * far - 4 * near * near * near) / 6;
 }
 
+/* Output i is centred on input (i - margin) * step + origin. */
+struct decimation {
+    int step, margin, origin;
+};
+
 static int weigh_decimation(float *weights, int output, const void *opaque)
 {
-    const struct blur_axis *axis = opaque;
-    for (int k = 1; k < 4 * axis->step; k++)
-        weights[k - 1] = cubic_spline((double)k / axis->step - 2) / axis->step;
-    return (output - axis->margin - 2) * axis->step + 1;
+    const struct decimation *d = opaque;
+    for (int k = 1; k < 4 * d->step; k++)
+        weights[k - 1] = cubic_spline((double)k / d->step - 2) / d->step;
+    return (output - d->margin - 2) * d->step + d->origin + 1;
 }
 
 static int weigh_interpolation(float *weights, int output, const void *opaque)
@@ -68,14 +79,25 @@ static int weigh_interpolation(float *weights, int output, const void *opaque)
     return output / axis->step + axis->margin - 1;
 }
 
+static struct channel decimate_once(struct channel x, struct decimation d, bool vertical, int size)
+{
+    return channel_resample(
+        x, (struct resampler){ vertical, size, 4 * d.step - 1, weigh_decimation, &d }, 1);
+}
+
 static struct channel decimate(struct channel x, const struct blur_axis *axis, bool vertical)
 {
     if (!axis->step)
         return x;
     int size = ((vertical ? x.height : x.width) - 1) / axis->step + 2 * axis->margin + 2;
+    struct decimation last = { axis->step / axis->first_step, axis->margin, 0 };
+    if (axis->first_step > 1) {
+        last.origin = (axis->margin + 2) * last.step;
+        x = decimate_once(x, (struct decimation){ axis->first_step, last.origin, 0 }, vertical,
+                          (size + 3) * last.step);
+    }
     *(vertical ? &x.shift_y : &x.shift_x) = 0;
-    return channel_resample(
-        x, (struct resampler){ vertical, size, 4 * axis->step - 1, weigh_decimation, axis }, 1);
+    return decimate_once(x, last, vertical, size);
 }
 
 static struct channel interpolate(struct channel x, const struct blur_axis *axis, bool vertical,

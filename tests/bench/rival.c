@@ -53,8 +53,11 @@ void check_correlation(struct rig *rig, const struct mask *mask, double levels, 
             sum += mask->weights[i] * sample_at(rig, rig->host.memory,
                                                 x + i % mask->size - mask->size / 2,
                                                 y + i / mask->size - mask->size / 2);
+        char why[100];
+        snprintf(why, sizeof why, "at %d,%d the output is %g, and the reference %g", x, y,
+                 sample_at(rig, output, x, y), sum);
         if (!(fabs(sample_at(rig, output, x, y) - sum) <= tolerance))
-            stop(who, "the output is not the reference's");
+            stop(who, why);
     }
 }
 
