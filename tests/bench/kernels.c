@@ -74,10 +74,10 @@ static void print_row(const struct bench *bench, const struct group *group, int 
     double cuda = measure(rig_run, &rig);
     check_against_cpu(bench->cpu, group->format, mask.filter, rig_output(&rig));
     if (linear)
-        check_correlation(&rig, &mask, 0.501, "halo");
+        check_correlation(&rig, &mask, AS_HALO, "halo");
     double npp = time_npp(&rig, group->operation, &mask);
     if (!isnan(npp) && linear)
-        check_correlation(&rig, &mask, 2, "NPP"); /* it truncates, after each axis */
+        check_correlation(&rig, &mask, AS_NPP, "NPP");
     else if (!isnan(npp))
         check_against_halo(&rig, group->operation == OPERATION_BILATERAL);
 

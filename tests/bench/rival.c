@@ -38,16 +38,20 @@ static double sample_at(const struct rig *rig, const void *plane, int x, int y)
     return floats ? ((const float *)plane)[i] * 255.0 : ((const uint8_t *)plane)[i];
 }
 
-void check_correlation(struct rig *rig, const struct mask *mask, double levels, const char *who)
+void check_correlation(struct rig *rig, const struct mask *mask, enum strictness strictness,
+                       const char *who)
 {
     struct halo_format format = rig->host.format;
     const void *output = rig_output(rig);
+    double levels = strictness == AS_HALO ? 0.501 : 2;
     double tolerance = rig->host.size == (size_t)format.width * format.height ? levels : 0.002;
+    int margin = strictness == AS_HALO ? 0 : mask->size;
+    int width = format.width - 2 * margin, height = format.height - 2 * margin;
     AVLFG random;
     av_lfg_init(&random, 1);
     for (int n = 0; n < 2000; n++) {
-        int x = n < 4 ? n % 2 * (format.width - 1) : (int)(av_lfg_get(&random) % format.width);
-        int y = n < 4 ? n / 2 * (format.height - 1) : (int)(av_lfg_get(&random) % format.height);
+        int x = margin + (n < 4 ? n % 2 * (width - 1) : (int)(av_lfg_get(&random) % width));
+        int y = margin + (n < 4 ? n / 2 * (height - 1) : (int)(av_lfg_get(&random) % height));
         double sum = 0;
         for (int i = 0; i < mask->size * mask->size; i++)
             sum += mask->weights[i] * sample_at(rig, rig->host.memory,

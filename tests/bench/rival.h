@@ -17,9 +17,14 @@ struct rival {
 /* Clears the first output buffer beforehand, so that a check cannot pass on an older result. */
 double time_rival(struct rival *rival);
 
-/* Stops unless the rig's first output is the float64 correlation, at seeded places and corners.
- * An 8-bit output may be `levels` away. */
-void check_correlation(struct rig *rig, const struct mask *mask, double levels, const char *who);
+enum strictness {
+    AS_HALO,
+    AS_NPP, /* it truncates after each axis, and its Gaussian is wrong in the last corner */
+};
+
+/* Stops unless the rig's first output is the float64 correlation, at seeded places and corners. */
+void check_correlation(struct rig *rig, const struct mask *mask, enum strictness strictness,
+                       const char *who);
 
 void must_cuda(cudaError_t result);
 void measure_ceilings(struct bench *bench);

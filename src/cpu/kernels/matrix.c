@@ -2,8 +2,14 @@
 #include "cpu/kernels/rows.h"
 #include "cpu/kernels/vector.h"
 
+static bool is_rgb24(const struct view *view)
+{
+    return view->samples.type == SAMPLE_U8 && view->step == 3;
+}
+
 void FOR_THIS_ISA(matrix)(struct strip *strip)
 {
+    bool unpacks = is_rgb24(strip->inputs), packs = is_rgb24(strip->outputs);
     real k[9];
     for (int i = 0; i < 9; i++)
         k[i] = real_of(strip->pass->weights[i]);
@@ -11,8 +17,10 @@ void FOR_THIS_ISA(matrix)(struct strip *strip)
     for (int y = strip->area.y0; y < strip->area.y1; y++) {
         const float *in[3];
         float *out[3];
+        if (unpacks)
+            convert_rgb24_row(strip, strip->inputs, y, false);
         for (int i = 0; i < 3; i++) {
-            in[i] = read_row(strip, &strip->inputs[i], y, i);
+            in[i] = unpacks ? ring_row(&strip->spare, i) : read_row(strip, &strip->inputs[i], y, i);
             out[i] = begin_row(strip, &strip->outputs[i], y, i);
         }
         for (int x = strip->area.x0, end = strip->area.x1; x < end; x += LANES) {
@@ -20,7 +28,9 @@ void FOR_THIS_ISA(matrix)(struct strip *strip)
             for (int i = 0; i < 3; i++)
                 real_store(out[i] + x, dot3(a, b, c, k[3 * i], k[3 * i + 1], k[3 * i + 2]));
         }
-        for (int i = 0; i < 3; i++)
+        if (packs)
+            convert_rgb24_row(strip, strip->outputs, y, true);
+        for (int i = 0; i < 3 && !packs; i++)
             finish_row(strip, &strip->outputs[i], y, out[i]);
     }
 }

@@ -18,18 +18,22 @@ INLINE void unpack_run(float *restrict values, const void *restrict row, int cou
     }
 }
 
+/* Only the low 16 bits are the code. */
+INLINE uint32_t code_of(float value, struct samples samples)
+{
+    float low = -samples.zero, high = samples.max - samples.zero;
+    value = value > low ? value : low;
+    return av_float2int((value < high ? value : high) + (ROUNDING_OFFSET + samples.zero));
+}
+
 INLINE void pack_run(void *restrict row, const float *restrict values, int count, int type,
                      ptrdiff_t step, struct samples samples)
 {
-    float low = -samples.zero, high = samples.max - samples.zero;
-    float offset = ROUNDING_OFFSET + samples.zero;
     for (ptrdiff_t i = 0; i < count; i++) {
-        float value = values[i] > low ? values[i] : low;
-        uint32_t code = av_float2int((value < high ? value : high) + offset);
         if (type == SAMPLE_U8)
-            ((uint8_t *)row)[i * step] = code;
+            ((uint8_t *)row)[i * step] = code_of(values[i], samples);
         else if (type == SAMPLE_U16)
-            ((uint16_t *)row)[i * step] = code << samples.shift;
+            ((uint16_t *)row)[i * step] = code_of(values[i], samples) << samples.shift;
         else
             ((float *)row)[i * step] = values[i];
     }
@@ -44,48 +48,84 @@ INLINE void convert_run(void *row, float *values, int count, int type, int step,
         unpack_run(values, row, count, type, step, samples);
 }
 
-INLINE void convert(const struct view *view, int y, float *values, int x0, int x1, bool pack)
+/* `count` samples from x on, or with a `direction` of -1 or 0, backwards or in one place. */
+INLINE void convert(const struct view *view, int y, int x, int direction, float *values, int count,
+                    bool pack)
 {
     struct samples samples = view->samples;
-    int type = samples.type, step = view->step, count = x1 - x0;
-    uint8_t *row = view_row(view, y) + x0 * step * sample_size(type);
-    values += x0;
+    int type = samples.type, step = view->step * direction;
+    uint8_t *row = view_row(view, y) + x * view->step * sample_size(type);
 
-    if (type == SAMPLE_U8 && step == 1)
-        convert_run(row, values, count, SAMPLE_U8, 1, samples, pack);
-    else if (type == SAMPLE_U8 && step == 2)
-        convert_run(row, values, count, SAMPLE_U8, 2, samples, pack);
-    else if (type == SAMPLE_U16 && step == 1)
-        convert_run(row, values, count, SAMPLE_U16, 1, samples, pack);
-    else if (type == SAMPLE_U16 && step == 2)
-        convert_run(row, values, count, SAMPLE_U16, 2, samples, pack);
-    else if (type == SAMPLE_F32 && step == 1)
-        convert_run(row, values, count, SAMPLE_F32, 1, samples, pack);
-    else
-        convert_run(row, values, count, type, step, samples, pack);
+#define CONVERT_AS(known_type, known_step)                                                         \
+    if (type == (known_type) && step == (known_step)) {                                            \
+        convert_run(row, values, count, known_type, known_step, samples, pack);                    \
+        return;                                                                                    \
+    }
+    CONVERT_AS(SAMPLE_U8, 1)
+    CONVERT_AS(SAMPLE_U16, 1)
+    CONVERT_AS(SAMPLE_F32, 1)
+    CONVERT_AS(SAMPLE_U8, 2)
+    CONVERT_AS(SAMPLE_U16, 2)
+    CONVERT_AS(SAMPLE_U8, 4)
+    CONVERT_AS(SAMPLE_F32, -1)
+    convert_run(row, values, count, type, step, samples, pack);
 }
 
 void unpack_row(float *values, const struct view *view, int y, int x0, int x1)
 {
-    convert(view, y, values, x0, x1, false);
+    convert(view, y, x0, 1, values + x0, x1 - x0, false);
 }
 
 void pack_row(const struct view *view, int y, const float *values, int x0, int x1)
 {
-    convert(view, y, (float *)values, x0, x1, true);
+    convert(view, y, x0, 1, (float *)values + x0, x1 - x0, true);
 }
 
+INLINE void convert_pixels(uint8_t *restrict pixels, float *restrict first, float *restrict second,
+                           float *restrict third, int count, bool pack)
+{
+    struct samples samples = { .type = SAMPLE_U8, .max = UINT8_MAX };
+    for (ptrdiff_t i = 0; i < count; i++) {
+        if (pack) {
+            pixels[3 * i] = code_of(first[i], samples);
+            pixels[3 * i + 1] = code_of(second[i], samples);
+            pixels[3 * i + 2] = code_of(third[i], samples);
+        } else {
+            first[i] = pixels[3 * i];
+            second[i] = pixels[3 * i + 1];
+            third[i] = pixels[3 * i + 2];
+        }
+    }
+}
+
+void convert_rgb24_row(const struct strip *strip, const struct view views[3], int y, bool pack)
+{
+    int x0 = strip->area.x0, count = strip->area.x1 - x0,
+        first = views[0].data < views[2].data ? 0 : 2;
+    uint8_t *pixels = view_row(&views[first], y) + 3 * x0;
+    float *a = ring_row(&strip->spare, first) + x0, *b = ring_row(&strip->spare, 1) + x0;
+    float *c = ring_row(&strip->spare, 2 - first) + x0;
+    if (pack)
+        convert_pixels(pixels, a, b, c, count, true);
+    else
+        convert_pixels(pixels, a, b, c, count, false);
+}
+
+/* A border is made of runs that go forwards, backwards or nowhere through the row. */
 static void fill_border(float *values, const struct view *view, int y, int x0, int x1,
                         enum border border)
 {
-    const uint8_t *row = view_row(view, y);
-    int type = view->samples.type;
-    for (int x = x0; x < x1; x++) {
+    if (border == BORDER_ZERO) {
+        memset(values + x0, 0, (x1 - x0) * sizeof *values);
+        return;
+    }
+    for (int x = x0, count; x < x1; x += count) {
         int source = border_index(x, view->width, border);
-        values[x] = 0;
-        if (source >= 0)
-            unpack_run(values + x, row + source * view->step * sample_size(type), 1, type, 1,
-                       view->samples);
+        int direction =
+            border == BORDER_WRAP ? 1 : border_index(x + 1, view->width, border) - source;
+        count = direction > 0 ? view->width - source : direction < 0 ? source + 1 : x1 - x;
+        count = FFMIN(count, x1 - x);
+        convert(view, y, source, direction, values + x, count, false);
     }
 }
 

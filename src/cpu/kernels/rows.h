@@ -10,12 +10,17 @@
 #define unpack_row FOR_THIS_ISA(unpack_row)
 #define pack_row FOR_THIS_ISA(pack_row)
 #define unpack_bordered_row FOR_THIS_ISA(unpack_bordered_row)
+#define convert_rgb24_row FOR_THIS_ISA(convert_rgb24_row)
 #define copy_row FOR_THIS_ISA(copy_row)
 #define slide_window_by FOR_THIS_ISA(slide_window_by)
 #define filter_blocks FOR_THIS_ISA(filter_blocks)
 
 void unpack_row(float *values, const struct view *view, int y, int x0, int x1);
 void pack_row(const struct view *view, int y, const float *values, int x0, int x1);
+
+/* Between the first three spare rows and row y of red, green and blue in three-byte pixels. Taking
+ * whole pixels lets the compiler use shuffles. */
+void convert_rgb24_row(const struct strip *strip, const struct view views[3], int y, bool pack);
 
 /* As unpack_row, but any of the coordinates may lie outside the plane. */
 void unpack_bordered_row(float *values, const struct view *view, int y, int x0, int x1,
