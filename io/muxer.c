@@ -16,7 +16,9 @@
 #include "io/tracks.h"
 
 enum {
-    MAX_BACKLOG_BYTES = 512 << 20
+    MAX_BACKLOG_BYTES = 512 << 20,
+    FRAMES_TO_FIND_LOSSES =
+        100, /* some show only in the frames, and one line should name them all */
 };
 
 #define LIVE_FLUSH_INTERVAL (SECOND / 2)
@@ -30,6 +32,7 @@ struct muxer {
     struct tracks tracks;
     struct packet_list backlog;
     bool header_tried, started, chapters_pending;
+    int64_t frames;
     AVBPrint losses;
     unsigned losses_named; /* how much of that list has been printed */
 };
@@ -210,7 +213,7 @@ static int write_frame(struct sink *sink, int track, const AVFrame *frame)
     int err = video_encoder_write(muxer->tracks.all[track].video, frame);
     if (err >= 0 && !muxer->started && !tracks_count_video(&muxer->tracks, false))
         err = start(muxer);
-    if (err >= 0 && muxer->started)
+    if (err >= 0 && muxer->started && ++muxer->frames >= FRAMES_TO_FIND_LOSSES)
         name_losses(muxer);
     return err;
 }

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <libavcodec/avcodec.h>
@@ -212,5 +213,7 @@ static void on_ffmpeg_log(void *context, int level, const char *format, va_list 
 void report_init(enum verbosity level)
 {
     verbosity = level;
+    if (level != VERBOSITY_VERBOSE)
+        setenv("SVT_LOG", "1", false); /* SVT-AV1 bypasses FFmpeg's log */
     av_log_set_callback(on_ffmpeg_log);
 }

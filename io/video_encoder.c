@@ -223,6 +223,10 @@ static void list_losses(const struct video_encoder *encoder)
         !(context->flags & AV_CODEC_FLAG_INTERLACED_DCT) &&
         !(container_of(encoder->params.output)->features & HOLDS_FIELD_ORDER))
         list_add(losses, "the field order");
+    if (frame_is_hdr(encoder->first) &&
+        av_match_name(avcodec_get_name(context->codec_id),
+                      "gif,mjpeg,png,apng,bmp,tiff,webp,wrapped_avframe"))
+        list_add(losses, "HDR (the picture is not tone-mapped)");
     if (stream_side_data(encoder->params.track, AV_PKT_DATA_DOVI_CONF))
         list_add(losses, "Dolby Vision metadata");
 }

@@ -4,7 +4,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
-from harness import decode, ffmpeg, file_tags, frames, halo, packets, probe, psnr, streams, tags
+from harness import chapters, decode, ffmpeg, file_tags, frames, halo, packets, psnr, streams, tags
 from pytest import approx
 
 MILLISECOND = 0.00101
@@ -177,7 +177,7 @@ def check_labels(old, new, container, lost):
 
 
 def check_chapters(source, output, shift):
-    before, after = (probe(path, "-show_chapters")["chapters"] for path in (source, output))
+    before, after = chapters(source), chapters(output)
     assert [tags(chapter) for chapter in after] == [tags(chapter) for chapter in before]
     for old, new in list(zip(before, after, strict=True))[1:]:
         assert float(new["start_time"]) == approx(float(old["start_time"]) + shift, abs=0.002)

@@ -59,9 +59,17 @@ def ffmpeg(*arguments, input=None):
     return result.stdout
 
 
-def probe(path, *arguments):
-    command = ["ffprobe", "-v", "error", "-of", "json", *words(arguments), f"file:{path}"]
+@functools.lru_cache(64)
+def probe_version(path, _version, *arguments):
+    command = ["ffprobe", "-v", "error", "-of", "json", *arguments, f"file:{path}"]
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def probe(path, *arguments):
+    """Starting ffprobe takes most of a test's time, so each answer is kept while the file lasts."""
+    file = os.stat(path)
+    version = (file.st_ino, file.st_size, file.st_mtime_ns)
+    return probe_version(os.path.abspath(path), version, *words(arguments))
 
 
 @functools.cache
@@ -88,8 +96,16 @@ def tone(seconds=1, rate=48000):
     return f"-f lavfi -i sine=duration={seconds}:sample_rate={rate}"
 
 
+def overview(path):
+    return probe(path, "-show_streams -show_format -show_chapters")
+
+
+def chapters(path):
+    return overview(path)["chapters"]
+
+
 def streams(path, kind=None):
-    found = probe(path, "-show_streams")["streams"]
+    found = overview(path)["streams"]
     return [stream for stream in found if kind in (None, stream.get("codec_type"))]
 
 
@@ -102,7 +118,7 @@ def tags(item):
 
 
 def file_tags(path):
-    return tags(probe(path, "-show_format")["format"])
+    return tags(overview(path)["format"])
 
 
 def frames(path, stream="V:0"):

@@ -1,6 +1,7 @@
 """Streams and pipes: dropping, reconnecting, recording, secrets and stream outputs."""
 
 import functools
+import math
 import re
 import shutil
 import socket
@@ -170,15 +171,18 @@ def test_recording_loses_nothing_of_a_burst():
 
 
 def test_slow_filter_drops_frames_and_keeps_delay_bounded():
-    arguments = (
-        DEMO,
-        "--backend cpu --threads 1 --isa baseline --format null --stats -f",
-        [",".join(["box=15"] * 60)],
-    )
-    alone = float(re.search(r"filter .* ([\d.]+) ms", halo(*arguments, "--frames 2").stderr)[1])
-    if alone < 50:
-        pytest.fail(f"the chain is too fast to fall behind: {alone} ms")
-    said = halo(*arguments, "--live --frames 90").stderr
+    np.savetxt("dense.txt", np.random.default_rng(1).random((45, 45)))
+
+    def run(passes, options):
+        chain = "-f kernel=file=dense.txt " * passes
+        return halo(DEMO, "--backend cpu --threads 1 --format null --stats", chain, options).stderr
+
+    def milliseconds(passes):
+        return float(re.search(r"filter .* ([\d.]+) ms", run(passes, "--frames 3"))[1])
+
+    passes = min(math.ceil(100 / milliseconds(1)), 64)
+    alone = milliseconds(passes)
+    said = run(passes, "--live --frames 90")
     kept, dropped = map(int, re.search(r"(\d+) frames in .* (\d+) dropped", said).groups())
     assert kept + dropped == 90 and dropped > 20
     assert float(re.search(r"worst ([\d.]+) ms", said)[1]) < 3 * alone + 100
@@ -224,7 +228,7 @@ def test_rtsp_over_tls_is_verified_or_refused(tls):
 @pytest.mark.parametrize(
     ("url", "listening"),
     [
-        ("udp://127.0.0.1:{}", "-timeout 3000000"),
+        ("udp://127.0.0.1:{}", "-timeout 2000000"),
         ("tcp://127.0.0.1:{}", "-listen 1"),
         ("rtsp://127.0.0.1:{}/x", "-rtsp_flags listen"),
         ("rtmp://127.0.0.1:{}/app/x", "-listen 1"),

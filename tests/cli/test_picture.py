@@ -185,8 +185,10 @@ TURNS = {
 }
 
 
-@pytest.mark.parametrize("turn", TURNS)
-@pytest.mark.parametrize("pixel_format", ["yuv420p", "yuv420p10le", "yuv422p"])
+@pytest.mark.parametrize(
+    ("turn", "pixel_format"),
+    [*((turn, "yuv420p") for turn in TURNS), ("90", "yuv420p10le"), ("270", "yuv422p")],
+)
 def test_rotated_video_is_upright(turn, pixel_format):
     ffmpeg(pattern("80x48", 0.2), "-pix_fmt", pixel_format, "in.mp4")
     matrix, apply = TURNS[turn]

@@ -9,6 +9,7 @@ from faithful import MILLISECOND
 from harness import (
     DEMO,
     EVERY_FRAME,
+    chapters,
     decode,
     ffmpeg,
     ffmpeg_hashes,
@@ -19,7 +20,6 @@ from harness import (
     packets,
     pattern,
     pictures,
-    probe,
     refusal,
     streams,
     tags,
@@ -256,8 +256,9 @@ def test_subtitles_chapters_and_timecode_follow_the_cut(container):
             "last",
         ]
     )
-    chapters = probe(output, "-show_chapters")["chapters"]
-    assert [(float(c["start_time"]), float(c["end_time"]), tags(c)["title"]) for c in chapters] == [
+    assert [
+        (float(c["start_time"]), float(c["end_time"]), tags(c)["title"]) for c in chapters(output)
+    ] == [
         (0, 1, "one"),
         (1, 2, "two"),
     ]

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from faithful import check_transcode
 from harness import (
+    EVERY_FRAME,
+    chapters,
     decode,
     ffmpeg,
     ffmpeg_hashes,
@@ -13,7 +15,6 @@ from harness import (
     halo_hashes,
     packets,
     pattern,
-    probe,
     streams,
     tags,
     tone,
@@ -69,7 +70,7 @@ def test_no_metadata_strips_the_tags():
     assert set(file_tags("out.mkv")) == {"encoder"}
     kept = {key for stream in streams("out.mkv") for key in tags(stream)}
     assert kept == {"duration", "language", "filename", "mimetype"}
-    assert len(probe("out.mkv", "-show_chapters")["chapters"]) == 2
+    assert len(chapters("out.mkv")) == 2
 
 
 @each_container
@@ -125,6 +126,13 @@ def test_gopro_telemetry_is_kept_in_mp4_and_named_elsewhere():
     assert streams("out.mp4", "data")[0]["codec_tag_string"] == "gpmd"
     assert packets("out.mp4", "d")[0]["data_hash"] == packets("in.mp4", "d")[0]["data_hash"]
     assert "cannot carry: track 1 (data, gpmd)" in halo("in.mp4 -o out.mkv").stderr
+
+
+def test_losses_that_show_only_in_the_frames_join_the_same_line():
+    gaps = "-vf 'select=not(between(n\\,5\\,15)),setparams=color_trc=smpte2084'"
+    ffmpeg(pattern(), tone(), gaps, EVERY_FRAME, "in.mkv")
+    lost = halo("in.mkv -o out.y4m").stderr.splitlines()[0]
+    assert all(words in lost for words in ("HDR", "(audio", "variable frame rate"))
 
 
 def test_outputs_without_sound_say_so():

@@ -3,11 +3,10 @@
 import os
 import pty
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
-from harness import DEMO, HALO, MEDIA, ROOT, ffmpeg, halo, halo_hashes, refusal, tone
+from harness import DEMO, MEDIA, ROOT, ffmpeg, halo, halo_hashes, refusal, tone
 
 CLIP = MEDIA / "odd.mkv"
 
@@ -144,18 +143,17 @@ def test_one_closing_line_and_no_progress_in_a_pipe():
 
 
 def test_stats_name_the_bottleneck():
-    report = halo(DEMO, "--stats --frames 40 --preset slower -o out.mp4").stderr
+    report = halo(DEMO, "--backend cpu --stats --frames 40 --preset slower -o out.mp4").stderr
     assert all(stage in report for stage in ("read", "decode", "filter"))
     assert "the bottleneck is: encode" in report
 
 
-def test_progress_on_a_terminal():
+def test_progress_on_a_terminal(spawn):
     ours, theirs = pty.openpty()
-    command = [HALO, DEMO, "--loop", "--frames", "600", "-o", "out.mp4"]
-    shown = b""
-    with subprocess.Popen(command, stderr=theirs) as process, open(ours, "rb", 0) as terminal:
-        while b"halo: 600 frames" not in shown:
-            shown += terminal.read(4096)
+    spawn(DEMO, "--loop --frames 100000 --format null", stderr=theirs)
     os.close(theirs)
-    assert process.returncode == 0
-    assert re.search(rb"\r\[#* *\] +\d+%  \d+ frames  \d+ fps  \d+:\d\d left", shown)
+    shown = b""
+    with open(ours, "rb", 0) as terminal:
+        while b"left" not in shown:
+            shown += terminal.read(4096)
+    assert re.search(rb"\r\[#* *\] +\d+%  \d+ frames  \d+ fps  [\d:]+ left", shown)

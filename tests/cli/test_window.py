@@ -250,13 +250,17 @@ def test_tuning_while_paused(show):
 
 def test_printed_chain_can_be_pasted(show):
     Path("it's: a,b.txt").write_text("1 2 1\n2 4 2\n")
-    before_and_after("identity")
-    window = show("in.png -f", [r"kernel=file=it\'s\: a\,b.txt:scale=1/12,kernel=0 -1;2 0"])
-    window.press("Tab", "Tab", "Up", "Up", "Up", "Up", "Up", "Up", "Up", "Up", "Up", "Up", "p")
+    chain = r"gaussian=1/3:sigma_y=1/3,kernel=file=it\'s\: a\,b.txt,kernel=0 -1;2 0:planes=y"
+    before_and_after(chain)
+    window = show("in.png -f", [chain])
+    window.press("Up", "Up", "p")
     wait_for(Path("halo-0001.png").exists)
     printed = next(line for line in window.quit().splitlines() if " -f " in line)
     halo("in.png -o again.png", shlex.split(printed)[1:])
-    assert "bias=1" in printed and ffmpeg_hashes("again.png") == ffmpeg_hashes("halo-0001.png")
+    assert "gaussian=0.5:" in printed
+    assert (
+        ffmpeg_hashes("again.png") == ffmpeg_hashes("halo-0001.png") != ffmpeg_hashes("after.png")
+    )
 
 
 def test_changed_setting_loses_and_mixes_no_frames(show):
