@@ -165,6 +165,8 @@ static int write_header(struct muxer *muxer)
         err = output_file_open(&muxer->file, &muxer->params.file);
     if (err < 0)
         return err;
+    if (muxer->params.conceals && !is_format(muxer, "null"))
+        note_concealed(muxer->params.catalog);
     context->pb = muxer->file.io;
 
     AVDictionary *options = NULL;

@@ -19,6 +19,7 @@ struct sink_params {
     const char *format; /* a muxer's name, or NULL to go by the output's */
     struct encoder_params encoder;
     bool strip_tags;
+    bool conceals; /* something is being hidden, which cover art or a location could give away */
     bool live;
     const AVFormatContext *catalog;
     const struct cut *cut;

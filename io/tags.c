@@ -23,29 +23,65 @@ static bool is_stale(const char *key, bool encoded)
     return false;
 }
 
-static int copy_tags(AVDictionary **to, const AVDictionary *from, bool encoded, const char *only)
+static bool is_location(const char *key)
+{
+    return av_stristr(key, "location") || av_stristr(key, "gps") || av_stristr(key, "xyz");
+}
+
+static int copy_tags(AVDictionary **to, const AVDictionary *from, bool encoded,
+                     const struct sink_params *params)
 {
     int err = 0;
     for (const AVDictionaryEntry *tag = NULL;
-         err >= 0 && (tag = av_dict_get(from, "", tag, AV_DICT_IGNORE_SUFFIX));)
-        if (!is_stale(tag->key, encoded) && (!only || av_match_name(tag->key, only)) &&
-            !report_has_secret(tag->value))
+         err >= 0 && (tag = av_dict_get(from, "", tag, AV_DICT_IGNORE_SUFFIX));) {
+        bool stripped =
+            params->strip_tags && !av_match_name(tag->key, "language,filename,mimetype");
+        bool revealing =
+            (params->conceals && is_location(tag->key)) || report_has_secret(tag->value);
+        if (!stripped && !revealing && !is_stale(tag->key, encoded))
             err = av_dict_set(to, tag->key, tag->value, 0);
+    }
     return err;
 }
 
 int copy_file_tags(AVFormatContext *output, const struct sink_params *params)
 {
-    return params->strip_tags ? 0
-                              : copy_tags(&output->metadata, params->catalog->metadata, true, NULL);
+    return copy_tags(&output->metadata, params->catalog->metadata, true, params);
 }
 
 int copy_track_tags(AVStream *to, const AVStream *from, const struct sink_params *params)
 {
     bool changed = track_is_video(from) || params->cut->partial ||
                    to->codecpar->codec_id != from->codecpar->codec_id;
-    return copy_tags(&to->metadata, from->metadata, changed,
-                     params->strip_tags ? "language,filename,mimetype" : NULL);
+    return copy_tags(&to->metadata, from->metadata, changed, params);
+}
+
+bool track_is_revealing(const AVStream *track)
+{
+    return track_is_cover(track) || track->codecpar->codec_tag == MKTAG('g', 'p', 'm', 'd');
+}
+
+static void list_locations(AVBPrint *list, const AVDictionary *tags)
+{
+    for (const AVDictionaryEntry *tag = NULL;
+         (tag = av_dict_get(tags, "", tag, AV_DICT_IGNORE_SUFFIX));)
+        if (is_location(tag->key))
+            list_add(list, "location tags");
+}
+
+void note_concealed(const AVFormatContext *catalog)
+{
+    AVBPrint list;
+    av_bprint_init(&list, 0, AV_BPRINT_SIZE_AUTOMATIC);
+    list_locations(&list, catalog->metadata);
+    for (unsigned i = 0; i < catalog->nb_streams; i++) {
+        const AVStream *track = catalog->streams[i];
+        list_locations(&list, track->metadata);
+        if (track_is_revealing(track))
+            list_add(&list, track_is_cover(track) ? "cover art" : "GoPro telemetry, which has GPS");
+    }
+    if (list.len)
+        note("left out, since a region may be hiding something: %s", list.str);
 }
 
 static const char *timecode_in(const AVDictionary *tags)

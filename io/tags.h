@@ -11,6 +11,12 @@
 int copy_file_tags(AVFormatContext *output, const struct sink_params *params);
 int copy_track_tags(AVStream *to, const AVStream *from, const struct sink_params *params);
 
+/* Whether a track may show what a region hides, or where it was filmed. */
+bool track_is_revealing(const AVStream *track);
+
+/* Names, in one line, what `conceals` leaves out. */
+void note_concealed(const AVFormatContext *catalog);
+
 /* Gives a video track the source's timecode, moved on to where the output begins. */
 int set_timecode(AVStream *to, const AVStream *from, const struct sink_params *params);
 

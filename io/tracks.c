@@ -23,6 +23,11 @@ static void name_as_lost(const struct tracks *tracks, const AVStream *source)
                  has_name ? avcodec_get_name(codec->codec_id) : av_fourcc2str(codec->codec_tag));
 }
 
+static bool is_concealed(const struct tracks *tracks, const AVStream *source)
+{
+    return tracks->params->conceals && track_is_revealing(source);
+}
+
 /* Whether the output may want a track's packets. Only the header will tell for sure. */
 static bool may_hold(const struct tracks *tracks, const AVStream *source)
 {
@@ -32,7 +37,7 @@ static bool may_hold(const struct tracks *tracks, const AVStream *source)
         return source->index == main_track ||
                (tracks->features & HOLDS_VIDEO_TRACKS && source->codecpar->width);
     return format->audio_codec != AV_CODEC_ID_NONE && strcmp(format->name, "null") != 0 &&
-           !track_is_rebuilt(source, tracks->params->catalog);
+           !track_is_rebuilt(source, tracks->params->catalog) && !is_concealed(tracks, source);
 }
 
 int tracks_open(struct tracks *tracks)
@@ -272,6 +277,8 @@ int tracks_add_streams(struct tracks *tracks)
         if (track->format)
             err = add_stream(tracks, track);
     for (struct track *track = tracks->all; track < end && err >= 0; track++) {
+        if (is_concealed(tracks, track->source))
+            continue;
         if (is_attachment(track->source))
             err = add_attachment(tracks, track);
         if (!track->stream && !track_is_rebuilt(track->source, tracks->params->catalog))

@@ -3,12 +3,14 @@
 #include <libavutil/time.h>
 
 #include "cli/track_filter.h"
+#include "io/orient.h"
 
 struct filtering {
     const struct filter_stage *stage;
     struct track_filter **tracks;  /* opened by each one's first frame */
     struct halo_filters *replaced; /* from the window, in place of the stage's own */
     unsigned serial;
+    int first_width, first_height; /* of the first frame, upright */
 };
 
 /* The original goes to the window alone, so that it has no way into an output. */
@@ -31,10 +33,23 @@ static int emit(void *opaque, struct item *item)
     return err;
 }
 
+/* Regions are measured on the first frame, and scaled to any other size, in any track. */
+static void set_region_size(struct filtering *filtering, struct item *item)
+{
+    if (!filtering->first_width) {
+        bool turned = frame_orientation(item->frame).transpose;
+        filtering->first_width = turned ? item->frame->height : item->frame->width;
+        filtering->first_height = turned ? item->frame->width : item->frame->height;
+    }
+    item->region_width = filtering->first_width;
+    item->region_height = filtering->first_height;
+}
+
 static int take_frame(struct filtering *filtering, struct item *item)
 {
     const struct filter_stage *stage = filtering->stage;
     struct track_filter **track = &filtering->tracks[item->track];
+    set_region_size(filtering, item);
     int err = 0;
     if (!*track) {
         struct track_filter_params params = {

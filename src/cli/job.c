@@ -131,6 +131,7 @@ static int open_sinks(struct job *job)
             .subsample = job->streams || job->input.kind == LOCATION_CAMERA,
         },
         .strip_tags = options->no_metadata,
+        .conceals = halo_filters_have_region(job->filters),
         .live = job->live || job->streams,
         .catalog = job->catalog,
         .cut = &job->cut,

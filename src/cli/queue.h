@@ -29,10 +29,11 @@ struct item {
     AVFrame *frame;
     AVFrame *original; /* the frame before filtering; only the window is given this */
     struct halo_filters *filters;
-    int64_t position; /* on the source's clock */
-    int64_t time;     /* since the source's first frame */
-    int64_t read_at;  /* by av_gettime_relative() */
-    unsigned serial;  /* which seek, or which filters; a filtered frame has that of its filters */
+    int64_t position;                /* on the source's clock */
+    int64_t time;                    /* since the source's first frame */
+    int64_t read_at;                 /* by av_gettime_relative() */
+    int region_width, region_height; /* of the picture that regions are measured on */
+    unsigned serial; /* which seek, or which filters; a filtered frame has that of its filters */
 };
 
 void item_free(struct item *item);

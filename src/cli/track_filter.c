@@ -125,6 +125,8 @@ static int open_chain(struct track_filter *filter, const struct item *item,
         .device = filter->params.device,
         .filters = filters,
         .format = filter->format,
+        .region_width = item->region_width,
+        .region_height = item->region_height,
         .output_pixel_format = filter->packed == working ? NULL : av_get_pix_fmt_name(wanted),
     };
     int status = halo_chain_open(&filter->chain, &params, &error);
@@ -142,10 +144,12 @@ static int match_chain(struct track_filter *filter, const struct item *item,
         .height = frame->height,
         .full_range = frame_is_full_range(frame),
         .interlaced = frame_field_order(frame) != AV_FIELD_PROGRESSIVE,
+        .matrix = av_color_space_name(picture_shape(frame).matrix),
     };
     if (filter->chain && native == filter->native && format.pixel_format == old->pixel_format &&
         format.width == old->width && format.height == old->height &&
-        format.full_range == old->full_range && format.interlaced == old->interlaced)
+        format.full_range == old->full_range && format.interlaced == old->interlaced &&
+        format.matrix == old->matrix)
         return 0;
     int err = track_filter_finish(filter);
     filter->format = format;
@@ -193,6 +197,7 @@ static int start_job(struct track_filter *filter, struct item *item)
                                .input = planes_of(input),
                                .output = planes_of(item->frame),
                                .time = (double)FFMAX(item->time, 0) / SECOND,
+                               .duration = (double)FRAME_DURATION(input) * av_q2d(input->time_base),
                            });
     if (err >= 0) {
         av_fifo_write(filter->in_flight, item, 1);

@@ -53,7 +53,12 @@ static int filter_alone(const struct tuner *tuner, const struct halo_filters *fi
         .emit = keep_frame,
         .opaque = frame,
     };
-    struct item item = { .frame = av_frame_clone(shown->original), .time = shown->time };
+    struct item item = {
+        .frame = av_frame_clone(shown->original),
+        .time = shown->time,
+        .region_width = shown->region_width,
+        .region_height = shown->region_height,
+    };
     int err = item.frame ? track_filter_open(&filter, &params) : AVERROR(ENOMEM);
     if (err >= 0)
         err = track_filter_send(filter, &item, filters);

@@ -223,8 +223,8 @@ static void describe_state(const struct viewer *viewer, AVBPrint *text)
     av_bprintf(text, "  %" PRId64 " dropped\n", viewer->params.stats->dropped);
     double x = viewer->pointer.x, y = viewer->pointer.y;
     if (viewer->pointer.kind == EVENT_POINTER && x >= 0 && x < 1 && y >= 0 && y < 1)
-        av_bprintf(text, "x %d  y %d\n", (int)(x * current->frame->width),
-                   (int)(y * current->frame->height));
+        av_bprintf(text, "x %d  y %d\n", (int)(x * current->region_width),
+                   (int)(y * current->region_height));
 }
 
 static int upload(struct viewer *viewer, enum layer layer, const AVFrame *frame)

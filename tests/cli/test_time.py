@@ -280,3 +280,17 @@ def test_loop_repeats_picture_and_sound():
     assert "--loop" in refusal(
         "- --loop --format null", input=Path("in.mkv").read_bytes(), status=2
     )
+
+
+def test_from_and_to_count_from_the_first_frame_whatever_the_start():
+    chain = "-f fill:from=1:to=1.5"
+    plain, whole = halo_hashes(DEMO), halo_hashes(DEMO, chain)
+    assert [n for n in range(150) if whole[n] != plain[n]] == list(range(30, 45))
+    assert halo_hashes(DEMO, chain, "--start 1.2 --frames 20") == whole[36:56]
+
+
+def test_filters_that_look_ahead_keep_each_frame_and_its_time():
+    times = np.cumsum([0, 17, 33, 100, 17, 17, 100, 33, 500, 17, 100])
+    retimed("in.mkv", times)
+    halo("in.mkv -f box=1:frames=64,temporal=5 -o out.mkv")
+    assert frame_times("out.mkv") == approx(times / 1000, abs=1e-4)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 from faithful import check_transcode
 from harness import (
@@ -142,3 +143,33 @@ def test_outputs_without_sound_say_so():
     assert all(
         word in named for word in ("(audio, flac)", "(video, h264)", "chapters", "cover art")
     )
+
+
+HIDE = "-f fill=color=black:rect=32x24+32+24"
+
+
+@pytest.mark.parametrize("container", [".mp4", ".mkv"])
+def test_a_region_takes_cover_art_and_location_with_it(container):
+    make_film()
+    ffmpeg(
+        "-i in.mkv -map 0:V:0 -map 0:v:2 -c copy -map_chapters -1",
+        "-metadata location=+48.85+002.35/ in.mp4",
+    )
+    halo("in.mp4 -f gaussian -o plain" + container)
+    assert len(streams("plain" + container)) == 2 and "location" in file_tags("plain" + container)
+    assert "location tags, cover art" in halo("in.mp4", HIDE, "-o out" + container).stderr
+    assert len(streams("out" + container)) == 1
+    assert not any("location" in key for key in file_tags("out" + container))
+
+
+def test_a_region_follows_a_second_track_and_a_change_of_size():
+    white = "-f lavfi -i color=white:d=0.2:s={}"
+    sizes = ("64x48", "128x96")
+    Path("in.h264").write_bytes(b"".join(ffmpeg(white.format(s), "-f h264 -") for s in sizes))
+    ffmpeg(*map(white.format, sizes), "-map 0 -map 1 in.mkv")
+    halo("in.h264", HIDE, "--crf 1 -o resized.mkv")
+    halo("in.mkv", HIDE, "--lossless -o two.mkv")
+    for path, track in [("resized.mkv", "V:0"), ("two.mkv", "V:1")]:
+        raw = decode(path, "-s 8x6 -sws_flags area -pix_fmt gray -f rawvideo", stream=track)
+        last = np.frombuffer(raw[-48:], np.uint8).reshape(6, 8)
+        assert last[3:, 4:].max() < 10 and last[:3].min() > 245 and last[:, :4].min() > 245

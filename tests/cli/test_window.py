@@ -250,7 +250,8 @@ def test_tuning_while_paused(show):
 
 def test_printed_chain_can_be_pasted(show):
     Path("it's: a,b.txt").write_text("1 2 1\n2 4 2\n")
-    chain = r"gaussian=1/3:sigma_y=1/3,kernel=file=it\'s\: a\,b.txt,kernel=0 -1;2 0:planes=y"
+    chain = "gaussian=1/3:sigma_y=1/3:to=9:rect=90x90+0+0;50x50+300+99:invert:feather=4"
+    chain += r",kernel=file=it\'s\: a\,b.txt,kernel=0 -1;2 0:planes=y"
     before_and_after(chain)
     window = show("in.png -f", [chain])
     window.press("Up", "Up", "p")
