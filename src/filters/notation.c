@@ -19,6 +19,14 @@ static char *blank(char *text, size_t length)
     return text + length;
 }
 
+/* Such as #DIV/0!, #NAME? or #N/A, which stand where a number should. */
+static bool is_spreadsheet_error(const char *text)
+{
+    size_t length = *text == '#' ? strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0") : 0;
+    bool marked = length > 1 && text[1 + length] && strchr("!?;", text[1 + length]);
+    return marked || av_strstart(text, "#N/A", NULL);
+}
+
 static void blank_comments_and_spaces(char *text)
 {
     static const char *const spaces[] = { "\t", "\uFEFF", "\u00A0", "\u2009", "\u202F", "\x1a" };
@@ -30,12 +38,10 @@ static void blank_comments_and_spaces(char *text)
                 blank(c, strlen(spaces[i]));
     }
     for (char *c = text; *c; c++) {
-        /* After a digit, % is a percentage and must be refused; #DIV/0! is a spreadsheet's NaN. */
-        bool in_cell = c > text && (av_isdigit(c[-1]) || c[-1] == ',' || c[-1] == ';');
-        bool spreadsheet_error = in_cell && c[0] == '#' && av_isgraph(c[1]);
-        bool percentage = c[0] == '%' && c > text && av_isdigit(c[-1]);
-        if (((*c == '#' || *c == '%') && !spreadsheet_error && !percentage) ||
-            av_strstart(c, "//", NULL))
+        /* After a digit, % is a percentage, which must be refused rather than cut off. */
+        bool percentage = c > text && av_isdigit(c[-1]);
+        if ((*c == '#' && !is_spreadsheet_error(c)) || (*c == '%' && !percentage) ||
+            av_strstart(c, "//", NULL) || av_strstart(c, "```", NULL))
             blank(c, strcspn(c, "\n"));
     }
 }
@@ -71,8 +77,9 @@ static bool is_title(const char *line)
         double number;
         const char *letters = c + strspn(c, "+-"), *rest = number_read(c, &number);
         size_t length = strcspn(letters, CELL_ENDS);
-        bool not_finite = length == 3 && (!av_strncasecmp(letters, "nan", 3) ||
-                                          !av_strncasecmp(letters, "inf", 3));
+        bool not_finite =
+            is_spreadsheet_error(c) || (length == 3 && (!av_strncasecmp(letters, "nan", 3) ||
+                                                        !av_strncasecmp(letters, "inf", 3)));
         bool size = rest && (av_tolower(*rest) == 'x' || av_strstart(rest, "\u00D7", NULL));
         *((rest && !size) || (!rest && av_isdigit(*letters)) || not_finite ? &numbers : &words) +=
             1;
