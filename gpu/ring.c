@@ -166,7 +166,7 @@ int ring_open(struct runner **runner, struct halo_device *device, const struct p
     if (!ring)
         return OUT_OF_MEMORY(error);
     *runner = &ring->base;
-    ring->base.capacity = frames_in_flight;
+    ring->base = (struct runner){ .device = device, .capacity = frames_in_flight };
     struct gpu *gpu = ring->gpu = (struct gpu *)device;
 
     int status = HALO_OK;

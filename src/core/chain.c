@@ -39,8 +39,6 @@ static int open_chain(struct halo_chain *chain, const struct halo_chain_params *
     int in_flight = params->frames_in_flight ? params->frames_in_flight : DEFAULT_FRAMES_IN_FLIGHT;
     status = params->device->backend->open_runner(&chain->runner, params->device, &chain->plan,
                                                   in_flight, error);
-    if (chain->runner)
-        chain->runner->device = params->device;
     if (status < 0)
         return status;
 

@@ -47,7 +47,7 @@ static bool open_gpu(struct halo_device **device, const struct backend *backend,
     int count = backend->count_devices(NULL);
     int end = params.index ? FFMIN(params.index + 1, count) : count;
     for (; params.index < end; params.index++) {
-        if (open_on(backend, device, &params, NULL) == HALO_OK && !(*device)->emulated)
+        if (open_on(backend, device, &params, NULL) == HALO_OK && *device && !(*device)->emulated)
             return true;
         halo_device_close(device);
     }

@@ -44,7 +44,7 @@ INLINE int border_index(int i, int size, int border)
         return i;
     if (border == BORDER_ZERO)
         return -1;
-    if (border == BORDER_CLAMP || size == 1)
+    if (border == BORDER_CLAMP || size <= 1)
         return i < 0 ? 0 : size - 1;
 
     int period = border == BORDER_WRAP ? size : 2 * size - 2;

@@ -12,10 +12,10 @@ struct cpu_device {
     int threads;
 };
 
-int cpu_open_runner(struct runner **runner, struct halo_device *device, const struct plan *plan,
+int cpu_open_runner(struct runner **base, struct halo_device *device, const struct plan *plan,
                     int frames_in_flight, struct halo_error *error);
-void cpu_close_runner(struct runner *runner);
-int cpu_submit(struct runner *runner, const struct tick *tick, struct halo_error *error);
+void cpu_close_runner(struct runner *base);
+int cpu_submit(struct runner *base, const struct tick *tick, struct halo_error *error);
 int cpu_wait(struct runner *runner, struct halo_error *error);
 
 #endif

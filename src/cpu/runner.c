@@ -153,7 +153,7 @@ int cpu_open_runner(struct runner **base, struct halo_device *device, const stru
     if (!runner)
         return OUT_OF_MEMORY(error);
     *base = &runner->base;
-    runner->base.capacity = 1;
+    runner->base = (struct runner){ .device = device, .capacity = 1 };
     runner->plan = plan;
     runner->strips = av_calloc(threads, plan->pass_count * sizeof *runner->strips);
     if (!runner->strips || !schedule_make(&runner->schedule, plan, threads))

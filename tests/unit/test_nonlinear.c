@@ -110,7 +110,7 @@ static void add_bilateral(struct trial *trial)
     trial_add_filter(trial, "bilateral", "yuv");
     av_bprintf(&trial->filters, ":sigma=%g:range=%d", sigma, range);
     FOR_EACH_VOLUME (trial, v) {
-        struct mean m = square_mean(v, ceil(2 * sigma), 2 * range * range);
+        struct mean m = square_mean(v, (int)ceil(2 * sigma), 2.0 * range * range);
         m.sigma = sigma;
         average_volume(v, m);
     }
@@ -149,6 +149,8 @@ static void add_denoise(struct trial *trial)
 
 static void pixelate_volume(struct volume *v, int size)
 {
+    if (size < 2)
+        return;
     struct volume source = volume_copy(v);
     FOR_EACH_SAMPLE (v, x, y, t) {
         double sum = 0, count = 0;

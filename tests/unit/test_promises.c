@@ -30,8 +30,8 @@ static void assert_unchanged(const struct clip *input, struct halo_device *devic
 }
 
 #define FOR_EACH_PIXEL(clip, x, y)                                                                 \
-    for (int y = 0; (y) < (clip)->format.height; (y)++)                                            \
-        for (int x = 0; (x) < (clip)->format.width; (x)++)
+    for (int(y) = 0; (y) < (clip)->format.height; (y)++)                                           \
+        for (int(x) = 0; (x) < (clip)->format.width; (x)++)
 
 static void flat_pictures_stay_flat(struct halo_device *device)
 {

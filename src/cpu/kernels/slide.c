@@ -15,30 +15,40 @@ static const float *bordered_row(const struct strip *strip, int input, int y, in
     return zeros;
 }
 
-/* sums += weight * (row - minus), where `minus` may be absent. */
-INLINE void accumulate(const struct strip *strip, float *to, const float *sums, float weight,
-                       const float *row, const float *minus)
+#define FOR_EACH_VECTOR(strip)                                                                     \
+    for (int x = (strip)->area.x0, end = (strip)->area.x1; x < end; x += LANES)
+
+static void add_row(const struct strip *strip, float *to, const float *sums, float weight,
+                    const float *row)
 {
-    for (int x = strip->area.x0, end = strip->area.x1; x < end; x += LANES) {
-        real term = minus ? real_load(row + x) - real_load(minus + x) : real_load(row + x);
-        real_store(to + x,
-                   real_fma(real_of(weight), term, sums ? real_load(sums + x) : real_of(0)));
-    }
+    FOR_EACH_VECTOR (strip)
+        real_store(to + x, real_fma(real_of(weight), real_load(row + x), real_load(sums + x)));
+}
+
+static void apply_gain(const struct strip *strip, float *to, const float *sums)
+{
+    real gain = real_of(strip->pass->gain);
+    FOR_EACH_VECTOR (strip)
+        real_store(to + x, real_fma(gain, real_load(sums + x), real_of(0)));
 }
 
 static void move_sums_to(const struct strip *strip, float *sums, int y)
 {
     struct sweep s = strip->pass->sweep;
     if (y % SLIDE_GROUP) {
-        accumulate(strip, sums, sums, 1, bordered_row(strip, 0, y + s.first + s.taps - 1, 1),
-                   bordered_row(strip, 0, y + s.first - 1, 2));
+        const float *enters = bordered_row(strip, 0, y + s.first + s.taps - 1, 1);
+        const float *leaves = bordered_row(strip, 0, y + s.first - 1, 2);
+        FOR_EACH_VECTOR (strip)
+            real_store(sums + x,
+                       real_load(sums + x) + (real_load(enters + x) - real_load(leaves + x)));
         return;
     }
+    FOR_EACH_VECTOR (strip)
+        real_store(sums + x, real_of(0));
     for (int j = 0; j < s.taps / SLIDE_GROUP; j++)
-        accumulate(strip, sums, j ? sums : NULL, 1, bordered_row(strip, 1, y / SLIDE_GROUP + j, 1),
-                   NULL);
+        add_row(strip, sums, sums, 1, bordered_row(strip, 1, y / SLIDE_GROUP + j, 1));
     for (int k = s.taps / SLIDE_GROUP * SLIDE_GROUP; k < s.taps; k++)
-        accumulate(strip, sums, sums, 1, bordered_row(strip, 0, y + s.first + k, 1), NULL);
+        add_row(strip, sums, sums, 1, bordered_row(strip, 0, y + s.first + k, 1));
 }
 
 /* The sums stay in the window from one strip to the next. */
@@ -55,10 +65,10 @@ static void slide_down(struct strip *strip, int y, float *out)
         if (pass->weights[i] == 0)
             continue;
         const float *row = bordered_row(strip, 0, y + fringe_offset(pass->sweep, i), 1);
-        accumulate(strip, out, total, pass->weights[i], row, NULL);
+        add_row(strip, out, total, pass->weights[i], row);
         total = out;
     }
-    accumulate(strip, out, NULL, pass->gain, total, NULL);
+    apply_gain(strip, out, total);
 }
 
 static void slide_across(const struct strip *strip, int y, float *out)
@@ -86,8 +96,8 @@ static void slide_across(const struct strip *strip, int y, float *out)
     }
     for (int i = 0; i < 4; i++)
         if (pass->weights[i] != 0)
-            accumulate(strip, sums, sums, pass->weights[i], row + fringe_offset(s, i), NULL);
-    accumulate(strip, out, NULL, pass->gain, sums, NULL);
+            add_row(strip, sums, sums, pass->weights[i], row + fringe_offset(s, i));
+    apply_gain(strip, out, sums);
 }
 
 void FOR_THIS_ISA(slide)(struct strip *strip)

@@ -22,9 +22,9 @@ struct weights {
 };
 
 #define FOR_EACH_SAMPLE(volume, x, y, t)                                                           \
-    for (int t = 0; (t) < (volume)->frames; (t)++)                                                 \
-        for (int y = 0; (y) < (volume)->height; (y)++)                                             \
-            for (int x = 0; (x) < (volume)->width; (x)++)
+    for (int(t) = 0; (t) < (volume)->frames; (t)++)                                                \
+        for (int(y) = 0; (y) < (volume)->height; (y)++)                                            \
+            for (int(x) = 0; (x) < (volume)->width; (x)++)
 
 struct volume volume_copy(const struct volume *volume);
 double *volume_cell(const struct volume *volume, int x, int y, int t);
