@@ -1,5 +1,5 @@
-/* The benchmark prints Markdown tables. Each contender's output is checked, and a wrong one or a
- * failed call ends the run. */
+/* The benchmark prints Markdown tables. Each contender's output is checked. A wrong one of our own
+ * ends the run, and a peer's is marked in its row. */
 #ifndef HALO_TESTS_BENCH_H
 #define HALO_TESTS_BENCH_H
 

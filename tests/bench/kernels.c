@@ -51,17 +51,16 @@ static void make_mask(struct mask *mask, enum operation operation, int size)
 }
 
 /* halo's own output is checked first, so it can stand as the reference. */
-static void check_against_halo(struct rig *rig, double mean_levels)
+static double share_unlike_halo(struct rig *rig, int levels)
 {
     const uint8_t *theirs = rig_output(rig);
     memcpy(rig->host.memory, theirs, rig->host.size);
     rig_run(rig, rig->buffer_count);
     const uint8_t *ours = rig_output(rig);
-    double sum = 0;
+    double unlike = 0;
     for (size_t i = 0; i < rig->host.size; i++)
-        sum += abs(ours[i] - rig->host.memory[i]);
-    if (sum > mean_levels * rig->host.size)
-        stop("NPP", "the output is not halo's");
+        unlike += abs(ours[i] - rig->host.memory[i]) > levels;
+    return unlike / rig->host.size;
 }
 
 static void print_row(const struct bench *bench, const struct group *group, int size)
@@ -74,12 +73,12 @@ static void print_row(const struct bench *bench, const struct group *group, int 
     double cuda = measure(rig_run, &rig);
     check_against_cpu(bench->cpu, group->format, mask.filter, rig_output(&rig));
     if (linear)
-        check_correlation(&rig, &mask, AS_HALO, "halo");
+        check_correlation(&rig, &mask, "halo");
     double npp = time_npp(&rig, group->operation, &mask);
-    if (!isnan(npp) && linear)
-        check_correlation(&rig, &mask, AS_NPP, "NPP");
-    else if (!isnan(npp))
-        check_against_halo(&rig, group->operation == OPERATION_BILATERAL);
+    double npp_wrong = 0;
+    if (!isnan(npp)) /* It truncates where halo rounds, after each axis. */
+        npp_wrong = linear ? share_incorrect(&rig, &mask, 2)
+                           : share_unlike_halo(&rig, 2 * (group->operation == OPERATION_BILATERAL));
 
     /* For the others, the floor counts only their bytes. */
     double fmas = (double)group->format.width * group->format.height * size *
@@ -89,7 +88,8 @@ static void print_row(const struct bench *bench, const struct group *group, int 
     rig_close(&rig);
     double opencl = time_halo(bench, bench->opencl, group->format, mask.filter);
 
-    printf("| %s | %d |", group->name, size);
+    printf("| %s | %d", group->name, size);
+    printf(npp_wrong > 0 ? " (%.2g%% of NPP's output differs) |" : " |", 100 * npp_wrong);
     print_time(cuda);
     print_time(opencl);
     print_time(npp);

@@ -119,7 +119,7 @@ static void climb_step(const struct bench *bench, struct step step, double *time
         if (!rig.gpu)
             rig_open(&rig, device, format, mask.filter);
         times[r] = rung->launch ? time_textbook(&rig, rung, &mask) : measure(rig_run, &rig);
-        check_correlation(&rig, &mask, AS_HALO, rung->name);
+        check_correlation(&rig, &mask, rung->name);
     }
     if (rig.gpu)
         rig_close(&rig);

@@ -38,31 +38,34 @@ static double sample_at(const struct rig *rig, const void *plane, int x, int y)
     return floats ? ((const float *)plane)[i] * 255.0 : ((const uint8_t *)plane)[i];
 }
 
-void check_correlation(struct rig *rig, const struct mask *mask, enum strictness strictness,
-                       const char *who)
+double share_incorrect(struct rig *rig, const struct mask *mask, double levels)
 {
+    enum {
+        PLACES = 2000
+    };
     struct halo_format format = rig->host.format;
     const void *output = rig_output(rig);
-    double levels = strictness == AS_HALO ? 0.501 : 2;
     double tolerance = rig->host.size == (size_t)format.width * format.height ? levels : 0.002;
-    int margin = strictness == AS_HALO ? 0 : mask->size;
-    int width = format.width - 2 * margin, height = format.height - 2 * margin;
     AVLFG random;
     av_lfg_init(&random, 1);
-    for (int n = 0; n < 2000; n++) {
-        int x = margin + (n < 4 ? n % 2 * (width - 1) : (int)(av_lfg_get(&random) % width));
-        int y = margin + (n < 4 ? n / 2 * (height - 1) : (int)(av_lfg_get(&random) % height));
+    int wrong = 0;
+    for (int n = 0; n < PLACES; n++) {
+        int x = n < 4 ? n % 2 * (format.width - 1) : (int)(av_lfg_get(&random) % format.width);
+        int y = n < 4 ? n / 2 * (format.height - 1) : (int)(av_lfg_get(&random) % format.height);
         double sum = 0;
         for (int i = 0; i < mask->size * mask->size; i++)
             sum += mask->weights[i] * sample_at(rig, rig->host.memory,
                                                 x + i % mask->size - mask->size / 2,
                                                 y + i / mask->size - mask->size / 2);
-        char why[100];
-        snprintf(why, sizeof why, "at %d,%d the output is %g, and the reference %g", x, y,
-                 sample_at(rig, output, x, y), sum);
-        if (!(fabs(sample_at(rig, output, x, y) - sum) <= tolerance))
-            stop(who, why);
+        wrong += !(fabs(sample_at(rig, output, x, y) - sum) <= tolerance);
     }
+    return (double)wrong / PLACES;
+}
+
+void check_correlation(struct rig *rig, const struct mask *mask, const char *who)
+{
+    if (share_incorrect(rig, mask, 0.501) > 0)
+        stop(who, "the output is not the reference's");
 }
 
 static void copy_plane(const struct rival *rival, void *input, void *output)

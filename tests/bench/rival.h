@@ -17,14 +17,12 @@ struct rival {
 /* Clears the first output buffer beforehand, so that a check cannot pass on an older result. */
 double time_rival(struct rival *rival);
 
-enum strictness {
-    AS_HALO,
-    AS_NPP, /* it truncates after each axis, and its Gaussian is wrong in the last corner */
-};
+/* The share of seeded places and corners at which the rig's first output is not the float64
+ * correlation. An 8-bit output may be `levels` away. */
+double share_incorrect(struct rig *rig, const struct mask *mask, double levels);
 
-/* Stops unless the rig's first output is the float64 correlation, at seeded places and corners. */
-void check_correlation(struct rig *rig, const struct mask *mask, enum strictness strictness,
-                       const char *who);
+/* Stops unless it is right at all of them. */
+void check_correlation(struct rig *rig, const struct mask *mask, const char *who);
 
 void must_cuda(cudaError_t result);
 void measure_ceilings(struct bench *bench);

@@ -5,16 +5,20 @@
 #include "cpu/kernels/rows.h"
 #include "cpu/kernels/vector.h"
 
-/* Columns that take all their neighbours before the next do, so that their sums stay in L1. */
+/* A chunk of columns takes all its neighbours before the next does, so its sums stay in L1. */
 enum {
     CHUNK = 256,
     MARGIN = 16,
 };
 
+struct sums {
+    real differences, weights;
+};
+
 struct chunk {
     int x0, x1;
-    _Alignas(real) float columns[BLOCK_ROWS][MARGIN + CHUNK + MARGIN];
-    _Alignas(real) float differences[BLOCK_ROWS][CHUNK], weights[BLOCK_ROWS][CHUNK];
+    _Alignas(real) float columns[BLOCK_ROWS][CHUNK + MARGIN];
+    struct sums sums[CHUNK / LANES][BLOCK_ROWS];
 };
 
 /* Both point at the first row of the block, so patches reach before them. */
@@ -38,14 +42,14 @@ INLINE struct neighbour neighbour_at(const struct strip *strip, const float *con
     };
 }
 
-INLINE real difference_at(struct neighbour n, int row, int x)
+INLINE real difference_at(struct neighbour n, int row, ptrdiff_t x)
 {
     return real_load(n.rows[row] + x + n.x) - real_load(n.centre[row] + x);
 }
 
 INLINE void sum_patch_columns(struct chunk *chunk, struct neighbour n, int radius)
 {
-    for (int x = chunk->x0 - radius, end = chunk->x1 + radius, i = 0; x < end;
+    for (ptrdiff_t x = chunk->x0 - radius, end = chunk->x1 + radius, i = 0; x < end;
          x += LANES, i += LANES) {
         real sums[BLOCK_ROWS] = { 0 };
         UNROLL
@@ -66,18 +70,18 @@ INLINE void add_neighbour(struct chunk *chunk, struct neighbour n, int radius, r
 {
     if (radius)
         sum_patch_columns(chunk, n, radius);
-    for (int row = 0; row < BLOCK_ROWS; row++) {
-        const float *centre = n.centre[row] + chunk->x0, *other = n.rows[row] + chunk->x0 + n.x;
-        for (int i = 0, end = chunk->x1 - chunk->x0; i < end; i += LANES) {
-            real difference = real_load(other + i) - real_load(centre + i);
+    for (ptrdiff_t x = chunk->x0, end = chunk->x1, i = 0; x < end; x += LANES, i += LANES) {
+        struct sums *sums = chunk->sums[(size_t)i / LANES];
+        UNROLL
+        for (int row = 0; row < BLOCK_ROWS; row++) {
+            real difference = difference_at(n, row, x);
             real distance = radius ? real_load(chunk->columns[row] + i) : difference * difference;
             UNROLL
             for (int k = 1; k <= 2 * radius; k++)
                 distance += real_load(chunk->columns[row] + i + k);
             real weight = range_weight(distance, sharpness, n.closeness);
-            float *differences = chunk->differences[row] + i, *weights = chunk->weights[row] + i;
-            real_store(differences, real_fma(weight, difference, real_load(differences)));
-            real_store(weights, real_load(weights) + weight);
+            sums[row].differences = real_fma(weight, difference, sums[row].differences);
+            sums[row].weights += weight;
         }
     }
 }
@@ -90,15 +94,14 @@ INLINE void range_chunks(const struct strip *strip, const float *const *rows, fl
     struct chunk chunk;
     for (chunk.x0 = strip->area.x0; chunk.x0 < strip->area.x1; chunk.x0 += CHUNK) {
         chunk.x1 = FFMIN(chunk.x0 + CHUNK, strip->area.x1);
-        memset(chunk.differences, 0, sizeof chunk.differences);
-        memset(chunk.weights, 0, sizeof chunk.weights);
+        memset(chunk.sums, 0, sizeof chunk.sums);
         for (int index = 0; index < pass->weight_count; index += NEIGHBOUR_FIELDS)
             add_neighbour(&chunk, neighbour_at(strip, rows, index), radius, real_of(pass->gain));
         for (int row = 0; row < BLOCK_ROWS; row++)
-            for (int x = chunk.x0, i = 0; x < chunk.x1; x += LANES, i += LANES)
-                real_store(out[row] + x, range_mean(real_load(centre[row] + x),
-                                                    real_load(chunk.differences[row] + i),
-                                                    real_load(chunk.weights[row] + i)));
+            for (int x = chunk.x0, i = 0; x < chunk.x1; x += LANES, i++)
+                real_store(out[row] + x,
+                           range_mean(real_load(centre[row] + x), chunk.sums[i][row].differences,
+                                      chunk.sums[i][row].weights));
     }
 }
 
