@@ -8,13 +8,12 @@
 struct picture {
     SDL_Texture *texture;
     struct extent size;
-    enum picture_coding coding;
 };
 
 struct window {
+    char title[256];
     SDL_Window *handle;
     SDL_Renderer *renderer;
-    SDL_RendererInfo limits;
     SDL_Texture *font;
     struct picture pictures[LAYER_COUNT];
     struct extent shape;
@@ -50,17 +49,9 @@ int window_open(struct window **opened, const char *title, struct halo_error *er
         return HALO_UNAVAILABLE;
     }
 
-    char full_title[256];
-    SDL_utf8strlcpy(full_title, title, sizeof full_title - sizeof " - halo");
-    SDL_strlcat(full_title, " - halo", sizeof full_title);
-    window->handle =
-        SDL_CreateWindow(full_title, SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, 640, 360,
-                         SDL_WINDOW_HIDDEN | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
-    if (window->handle)
-        window->renderer = SDL_CreateRenderer(window->handle, -1, SDL_RENDERER_PRESENTVSYNC);
-    if (window->renderer && SDL_GetRendererInfo(window->renderer, &window->limits) == 0)
-        window->font = text_make_font(window->renderer);
-    return window->font ? HALO_OK : fail_sdl(error, "cannot open a window");
+    SDL_utf8strlcpy(window->title, title, sizeof window->title - sizeof " - halo");
+    SDL_strlcat(window->title, " - halo", sizeof window->title);
+    return HALO_OK;
 }
 
 void window_close(struct window **closed)
@@ -90,21 +81,28 @@ static SDL_Rect fit(struct extent shape, int width, int height)
     return area;
 }
 
-void window_set_shape(struct window *window, struct extent shape)
+int window_set_shape(struct window *window, struct extent shape, struct halo_error *error)
 {
-    bool first = !window->shape.width;
     window->shape = shape;
-    if (!first)
-        return;
+    if (window->font)
+        return HALO_OK;
     SDL_Rect desktop;
     if (SDL_GetDisplayUsableBounds(0, &desktop) == 0 &&
         (shape.width > desktop.w || shape.height > desktop.h)) {
         SDL_Rect area = fit(shape, desktop.w * 9 / 10, desktop.h * 9 / 10);
         shape = (struct extent){ area.w, area.h };
     }
-    SDL_SetWindowSize(window->handle, shape.width, shape.height);
-    SDL_SetWindowPosition(window->handle, SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED);
+    window->handle = SDL_CreateWindow(
+        window->title, SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, shape.width, shape.height,
+        SDL_WINDOW_HIDDEN | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
+    if (window->handle) /* which may make the window anew, so it is not shown yet */
+        window->renderer = SDL_CreateRenderer(window->handle, -1, SDL_RENDERER_PRESENTVSYNC);
+    if (window->renderer)
+        window->font = text_make_font(window->renderer);
+    if (!window->font)
+        return fail_sdl(error, "cannot open a window");
     SDL_ShowWindow(window->handle);
+    return HALO_OK;
 }
 
 static SDL_Rect picture_area(const struct window *window)
@@ -120,46 +118,22 @@ struct extent window_picture_area(const struct window *window)
     return (struct extent){ area.w, area.h };
 }
 
-bool window_accepts(const struct window *window, const AVFrame *frame)
-{
-    int limit = FFMIN(window->limits.max_texture_width, window->limits.max_texture_height);
-    return frame->linesize[0] > 0 && (!limit || FFMAX(frame->width, frame->height) <= limit);
-}
-
-/* The mode is process-wide. Some renderers read it when a texture is made, others when it is used.
- */
-static void select_coding(enum picture_coding coding)
-{
-    SDL_SetYUVConversionMode(coding == CODING_JPEG    ? SDL_YUV_CONVERSION_JPEG
-                             : coding == CODING_BT709 ? SDL_YUV_CONVERSION_BT709
-                                                      : SDL_YUV_CONVERSION_BT601);
-}
-
 int window_set_picture(struct window *window, enum layer layer, const AVFrame *frame,
-                       enum picture_coding coding, struct halo_error *error)
+                       struct halo_error *error)
 {
     struct picture *picture = &window->pictures[layer];
-    bool rgb = coding == CODING_RGB32;
-    select_coding(coding);
-    if (!picture->texture || picture->coding != coding || picture->size.width != frame->width ||
-        picture->size.height != frame->height) {
+    if (picture->size.width != frame->width || picture->size.height != frame->height) {
         if (picture->texture)
             SDL_DestroyTexture(picture->texture);
-        *picture = (struct picture){
-            SDL_CreateTexture(window->renderer,
-                              rgb ? SDL_PIXELFORMAT_ARGB8888 : SDL_PIXELFORMAT_IYUV,
-                              SDL_TEXTUREACCESS_STREAMING, frame->width, frame->height),
-            { frame->width, frame->height },
-            coding,
-        };
-        SDL_SetTextureBlendMode(picture->texture, rgb ? SDL_BLENDMODE_BLEND : SDL_BLENDMODE_NONE);
+        picture->size = (struct extent){ frame->width, frame->height };
+        picture->texture =
+            SDL_CreateTexture(window->renderer, SDL_PIXELFORMAT_ARGB8888,
+                              SDL_TEXTUREACCESS_STREAMING, frame->width, frame->height);
+        SDL_SetTextureBlendMode(picture->texture, SDL_BLENDMODE_BLEND);
     }
-    uint8_t *const *data = frame->data;
-    const int *stride = frame->linesize;
-    int status = rgb ? SDL_UpdateTexture(picture->texture, NULL, data[0], stride[0])
-                     : SDL_UpdateYUVTexture(picture->texture, NULL, data[0], stride[0], data[1],
-                                            stride[1], data[2], stride[2]);
-    return status < 0 ? fail_sdl(error, "cannot show the picture") : HALO_OK;
+    if (SDL_UpdateTexture(picture->texture, NULL, frame->data[0], frame->linesize[0]) < 0)
+        return fail_sdl(error, "cannot show the picture");
+    return HALO_OK;
 }
 
 static void draw_layer(struct window *window, enum layer layer, SDL_Rect area, int left, int right)
@@ -167,7 +141,6 @@ static void draw_layer(struct window *window, enum layer layer, SDL_Rect area, i
     const struct picture *picture = &window->pictures[layer];
     if (!picture->texture || left == right)
         return;
-    select_coding(picture->coding);
     SDL_RenderSetClipRect(window->renderer,
                           &(SDL_Rect){ area.x + left, area.y, right - left, area.h });
     SDL_RenderCopy(window->renderer, picture->texture, NULL, &area);
@@ -176,7 +149,7 @@ static void draw_layer(struct window *window, enum layer layer, SDL_Rect area, i
 
 void window_draw(struct window *window, const struct scene *scene)
 {
-    if (!window->shape.width)
+    if (!window->font)
         return;
     SDL_Renderer *renderer = window->renderer;
     SDL_Rect area = picture_area(window);
@@ -269,7 +242,7 @@ static bool translate(const struct window *window, const SDL_Event *from, struct
 bool window_next_event(struct window *window, struct window_event *event, int timeout)
 {
     for (SDL_Event raw; SDL_WaitEventTimeout(&raw, timeout); timeout = 0)
-        if (window->shape.width && translate(window, &raw, event))
+        if (window->font && translate(window, &raw, event))
             return true;
     return false;
 }

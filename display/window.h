@@ -10,7 +10,7 @@
 
 struct window;
 
-/* The window stays hidden until it has a picture, which gives it its size. */
+/* Connects to the display. Nothing is shown until a picture gives the window its size. */
 int window_open(struct window **opened, const char *title, struct halo_error *error);
 void window_close(struct window **closed);
 
@@ -22,29 +22,20 @@ enum layer {
     LAYER_COUNT
 };
 
-/* How the samples of a picture are to be read. These are all that SDL can show. */
-enum picture_coding {
-    CODING_RGB32, /* AV_PIX_FMT_RGB32, with alpha */
-    CODING_BT601, /* AV_PIX_FMT_YUV420P, limited range */
-    CODING_BT709, /* likewise */
-    CODING_JPEG,  /* AV_PIX_FMT_YUV420P, full-range BT.601 */
-};
-
 struct extent {
     int width, height;
 };
 
 /* Sets the picture's proportions. The first call also sizes and shows the window. */
-void window_set_shape(struct window *window, struct extent shape);
+int window_set_shape(struct window *window, struct extent shape, struct halo_error *error);
 
 /* The pixels that the picture covers on the screen. */
 struct extent window_picture_area(const struct window *window);
 
-/* Whether a frame is small enough, and the right way up in memory, to be shown as it is. */
-bool window_accepts(const struct window *window, const AVFrame *frame);
-
+/* Takes AV_PIX_FMT_RGB32, no larger than the picture's area. SDL's own YUV textures know few
+ * matrices, and over SDL 3 they ignore the one that is asked for. */
 int window_set_picture(struct window *window, enum layer layer, const AVFrame *frame,
-                       enum picture_coding coding, struct halo_error *error);
+                       struct halo_error *error);
 
 struct scene {
     double split; /* the share of the width, from the left, that is LAYER_ORIGINAL */

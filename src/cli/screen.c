@@ -1,6 +1,5 @@
 #include "cli/screen.h"
 
-#include "io/pixels.h"
 #include "io/report.h"
 
 /* Pixels that are not square are stretched, never squeezed. */
@@ -10,18 +9,6 @@ static struct extent displayed_size(const AVFrame *frame)
     aspect = av_clipd(aspect, 1.0 / 16, 16);
     return (struct extent){ (int)lrint(frame->width * fmax(aspect, 1)),
                             (int)lrint(frame->height / fmin(aspect, 1)) };
-}
-
-/* CODING_RGB32 means that the frame has to be converted. */
-static enum picture_coding direct_coding(const struct screen *screen, const AVFrame *frame)
-{
-    if (pixel_format_without_range(frame->format) != AV_PIX_FMT_YUV420P ||
-        tone_map_is_needed(frame) || !window_accepts(screen->window, frame))
-        return CODING_RGB32;
-    enum AVColorSpace matrix = frame_matrix(frame);
-    if (matrix == AVCOL_SPC_SMPTE170M)
-        return frame_is_full_range(frame) ? CODING_JPEG : CODING_BT601;
-    return matrix == AVCOL_SPC_BT709 && !frame_is_full_range(frame) ? CODING_BT709 : CODING_RGB32;
 }
 
 /* Converts no more pixels than the window can show. */
@@ -51,14 +38,14 @@ static int to_rgb32(struct screen *screen, enum layer layer, AVFrame **frame)
 
 int screen_show(struct screen *screen, enum layer layer, const AVFrame *frame)
 {
-    window_set_shape(screen->window, displayed_size(frame));
-    enum picture_coding coding = direct_coding(screen, frame);
+    struct halo_error error;
+    if (window_set_shape(screen->window, displayed_size(frame), &error) != HALO_OK)
+        return fail_engine(HALO_UNAVAILABLE, &error);
     AVFrame *shown = av_frame_clone(frame);
     if (!shown)
         return AVERROR(ENOMEM);
-    struct halo_error error;
-    int err = coding == CODING_RGB32 ? to_rgb32(screen, layer, &shown) : 0;
-    if (err >= 0 && window_set_picture(screen->window, layer, shown, coding, &error) != HALO_OK)
+    int err = to_rgb32(screen, layer, &shown);
+    if (err >= 0 && window_set_picture(screen->window, layer, shown, &error) != HALO_OK)
         err = fail_engine(HALO_UNAVAILABLE, &error);
     av_frame_free(&shown);
     return err;

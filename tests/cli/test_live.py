@@ -230,7 +230,7 @@ def test_rtsp_over_tls_is_verified_or_refused(tls):
     [
         ("udp://127.0.0.1:{}", "-timeout 2000000"),
         ("tcp://127.0.0.1:{}", "-listen 1"),
-        ("rtsp://127.0.0.1:{}/x", "-rtsp_flags listen"),
+        ("rtsp://127.0.0.1:{}/x", "-rtsp_flags listen -listen_timeout 30"),
         ("rtmp://127.0.0.1:{}/app/x", "-listen 1"),
     ],
 )

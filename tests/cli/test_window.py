@@ -103,7 +103,9 @@ def test_colours(show, pixel_format, matrix, color_range):
     window.quit()
 
 
-def test_aspect_rotation_and_resizing(show):
+@pytest.mark.parametrize("renderer", ["opengl", "software"])
+def test_aspect_rotation_and_resizing(show, monkeypatch, renderer):
+    monkeypatch.setenv("SDL_RENDER_DRIVER", renderer)
     still("in.mov", "-c:v png", "setsar=2")
     data = bytearray(Path("in.mov").read_bytes())
     at = data.rindex(b"tkhd") + 44
