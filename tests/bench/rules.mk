@@ -22,9 +22,25 @@ endif
 $(BUILD)/halo-bench: $(call objects,$(BENCH_SOURCES)) $(BUILD)/libhalo.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(BENCH_LIBS) $(ENGINE_LIBS)
 
-.PHONY: bench chart
-bench: $(BUILD)/halo-bench
+.PHONY: bench bench-kernels bench-commands bench-quality chart
+
+# Real footage with no B-frames: a phone's 1080p H.264, from Debian's forensics-samples-files.
+CLIP ?= /usr/share/forensics-samples/original-files/movie1/VID_20191220_170832.mp4
+
+# One after the other, even under -j.
+bench:
+	$(MAKE) bench-kernels
+	$(MAKE) bench-commands
+
+bench-kernels: $(BUILD)/halo-bench
 	$< $(SECTIONS)
+
+bench-commands: $(BUILD)/halo
+	$(if $(wildcard $(CLIP)),$(PYTHON) tests/bench/commands.py $< $(CLIP), \
+		@echo 'whole commands: skipped; install forensics-samples-files, or set CLIP')
+
+bench-quality: $(BUILD)/halo
+	$(PYTHON) tests/bench/quality.py $< $(CLIP)
 
 chart:
 	$(PYTHON) tests/bench/chart.py <docs/performance.md >docs/ladder.svg
