@@ -36,7 +36,8 @@ static int should_give_up(void *opaque)
 {
     const struct demuxer *demuxer = opaque;
     const AVIOInterruptCB *interrupt = &demuxer->params->interrupt;
-    return interrupt->callback(interrupt->opaque) || has_timed_out(demuxer);
+    return (interrupt->callback && interrupt->callback(interrupt->opaque)) ||
+           has_timed_out(demuxer);
 }
 
 bool demuxer_reads_segments(const struct demuxer *demuxer)

@@ -14,7 +14,7 @@ struct input_params {
     const char *format, *size, *rate, *pixel_format;
     const AVDictionary *options;
     bool live, loop;
-    AVIOInterruptCB interrupt; /* ends any wait with AVERROR_EXIT */
+    AVIOInterruptCB interrupt; /* ends any wait with AVERROR_EXIT; a live input needs one */
 };
 
 struct demuxer {

@@ -7,6 +7,7 @@
 
 #include "io/compat.h"
 #include "io/ingest.h"
+#include "io/mask.h"
 #include "io/pixels.h"
 #include "io/report.h"
 #include "io/timing.h"
@@ -127,6 +128,7 @@ static int open_chain(struct track_filter *filter, const struct item *item,
         .format = filter->format,
         .region_width = item->region_width,
         .region_height = item->region_height,
+        .read_mask = mask_read,
         .output_pixel_format = filter->packed == working ? NULL : av_get_pix_fmt_name(wanted),
     };
     int status = halo_chain_open(&filter->chain, &params, &error);

@@ -173,3 +173,9 @@ def test_a_region_follows_a_second_track_and_a_change_of_size():
         raw = decode(path, "-s 8x6 -sws_flags area -pix_fmt gray -f rawvideo", stream=track)
         last = np.frombuffer(raw[-48:], np.uint8).reshape(6, 8)
         assert last[3:, 4:].max() < 10 and last[:3].min() > 245 and last[:, :4].min() > 245
+
+
+def test_a_mask_image_reaches_the_chain():
+    ffmpeg("-f lavfi -i color=white:s=64x48 -frames 1 mask.png")
+    ffmpeg(pattern(seconds=0.2), PICTURE, "in.y4m")
+    assert halo_hashes("in.y4m", "-f fill:mask=mask.png") == halo_hashes("in.y4m", "-f fill")
