@@ -4,9 +4,7 @@
 
 static int count_devices(struct halo_error *error)
 {
-    return FAILURE(error, HALO_UNAVAILABLE,
-                   "halo was built without nvcc; install the CUDA Toolkit and rebuild, or use "
-                   "another back end");
+    return FAILURE(error, HALO_UNAVAILABLE, "halo was built without the CUDA Toolkit");
 }
 
 const struct backend cuda_backend = { .name = "cuda", .count_devices = count_devices };

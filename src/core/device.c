@@ -34,8 +34,10 @@ static int open_named(struct halo_device **device, const struct backend *backend
         status = open_on(backend, device, params, &cause);
     if (status < 0) {
         halo_device_close(device);
-        return FAILURE(error, status, "cannot use the %s back end: %s", backend->name,
-                       cause.message);
+        return FAILURE(
+            error, status, "cannot use the %s back end: %s%s", backend->name, cause.message,
+            status == HALO_UNAVAILABLE && backend != &cpu_backend ? "; auto picks one that works"
+                                                                  : "");
     }
     return HALO_OK;
 }

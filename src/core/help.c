@@ -21,7 +21,7 @@ static void write_range(FILE *out, const AVOption *option)
 {
     double initial =
         option->type == AV_OPT_TYPE_DOUBLE ? option->default_val.dbl : option->default_val.i64;
-    fprintf(out, " (%g to %g", option->min, option->max);
+    fprintf(out, isinf(option->max) ? " (%g or more" : " (%g to %g", option->min, option->max);
     if (!isnan(initial))
         fprintf(out, "; default %g", initial);
     fputc(')', out);

@@ -69,6 +69,8 @@ def load(clip: str) -> Footage:
     stream = run("ffmpeg", "-i", clip, "-vf", crop, *output.split())
     width, height = (int(word[1:]) for word in stream.split(b" ", 3)[1:3])
     clean = run("ffmpeg", "-i", "-", "-f", "rawvideo", "-", data=stream)
+    if len(clean) < FRAMES * width * height * 3 // 2:
+        sys.exit(f"{clip} has under {FRAMES} frames, and atadenoise would never finish")
     noise = np.random.default_rng(1).normal(0, NOISE, len(clean))
     noisy = np.clip(np.rint(np.frombuffer(clean, np.uint8) + noise), 0, 255).astype(np.uint8)
     return Footage(width, height, clean, noisy.tobytes())
