@@ -1,5 +1,5 @@
 /* Opens an OpenCL device, if it can give the CPU's bits. */
-#include <stdio.h>
+#include <glob.h>
 #include <string.h>
 
 #include <libavutil/avconfig.h>
@@ -49,6 +49,15 @@ static const char *shortcoming(const struct abilities *a)
     if (a->threads < MIN_THREADS || a->shared_bytes < MIN_SHARED_BYTES)
         return "it has under 64 work-items a group, or under 32 KB of local memory";
     return NULL;
+}
+
+/* Asking OpenCL loads every driver, and one for CPUs takes 50 ms and 60 MB, or even aborts. */
+static bool may_have_gpu(void)
+{
+    glob_t nodes;
+    bool found = !glob("/dev/{dri/renderD*,nvidiactl,dxg,mali*,kgsl*}", GLOB_BRACE, NULL, &nodes);
+    globfree(&nodes);
+    return found;
 }
 
 static int count_devices(struct halo_error *error)
@@ -108,6 +117,7 @@ static void close_device(struct halo_device *device)
 
 const struct backend opencl_backend = {
     .name = "opencl",
+    .may_have_gpu = may_have_gpu,
     .count_devices = count_devices,
     .open_device = open_device,
     .close_device = close_device,

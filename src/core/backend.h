@@ -19,6 +19,9 @@ struct runner {
 struct backend {
     const char *name;
 
+    /* Optional. False if it is plain, without loading any driver, that `auto` would find no GPU. */
+    bool (*may_have_gpu)(void);
+
     /* How many devices there are; if none, a status that says why. */
     int (*count_devices)(struct halo_error *error);
 

@@ -46,6 +46,8 @@ static int open_named(struct halo_device **device, const struct backend *backend
 static bool open_gpu(struct halo_device **device, const struct backend *backend,
                      struct halo_device_params params)
 {
+    if (backend->may_have_gpu && !backend->may_have_gpu())
+        return false;
     int count = backend->count_devices(NULL);
     int end = params.index ? FFMIN(params.index + 1, count) : count;
     for (; params.index < end; params.index++) {
