@@ -113,7 +113,9 @@ bool tuner_step(struct tuner *tuner, int direction, const struct item *shown,
 void tuner_close(struct tuner *tuner)
 {
     char *quoted;
-    if (tuner->text && av_escape(&quoted, tuner->text, NULL, AV_ESCAPE_MODE_QUOTE, 0) >= 0) {
+    bool worth_saying = tuner->text || (tuner->job && !tuner->job->options->quiet);
+    if (worth_saying &&
+        av_escape(&quoted, tuner_chain(tuner), NULL, AV_ESCAPE_MODE_QUOTE, 0) >= 0) {
         report_status(NULL);
         fprintf(stderr, "halo: -f %s\n", quoted); /* whole and unaltered, to be pasted */
         av_free(quoted);

@@ -36,7 +36,7 @@ int tuner_refresh(const struct tuner *tuner, struct item *shown);
 /* Adds a line that shows the chosen setting. */
 void tuner_describe(const struct tuner *tuner, AVBPrint *text);
 
-/* Prints the -f option that gives the chain as it is now, if it was changed. */
+/* Prints the -f option that gives the chain as it is now; with -q, only if it was changed. */
 void tuner_close(struct tuner *tuner);
 
 #endif

@@ -84,10 +84,10 @@ def print_delay(halo: str, clip: Path) -> None:
 
 def main(halo: str, source: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        clip = Path(folder, "looped.mp4")
+        looped, clip = Path(folder, "looped.mp4"), Path(folder, "retimed.mp4")
         retime = f"setts=ts=N/({LIVE_RATE}*TB):duration=1/({LIVE_RATE}*TB)"
-        copy = ["-an", "-c", "copy", "-bsf:v", retime]
-        run("ffmpeg", "-v", "error", "-stream_loop", str(LOOPS - 1), "-i", source, *copy, clip)
+        run("ffmpeg", "-stream_loop", str(LOOPS - 1), "-i", source, "-an", "-c", "copy", looped)
+        run("ffmpeg", "-i", looped, "-c", "copy", "-bsf:v", retime, clip)
         print_delay(halo, clip)
         print_rates(halo, clip)
 

@@ -4,6 +4,7 @@ import functools
 import math
 import re
 import shutil
+import signal
 import socket
 import ssl
 import subprocess
@@ -64,7 +65,7 @@ def test_live_protocols(spawn, scheme):
     url = f"{scheme}://127.0.0.1:{free_port(socket.SOCK_DGRAM)}"
     receiver = spawn(url + "?mode=listener" * (scheme == "srt"), "--duration 1 -o out.mkv")
     time.sleep(0.5)
-    spawn(
+    sender = spawn(
         "-v error -re",
         pattern(seconds=30),
         tone(30),
@@ -73,7 +74,10 @@ def test_live_protocols(spawn, scheme):
         url + "?pkt_size=1316",
         program="ffmpeg",
     )
-    assert receiver.wait(20) == 0
+    receiver.wait(20)
+    if sender.poll() == -signal.SIGABRT:
+        pytest.skip(f"this ffmpeg aborts when it sends {scheme}")
+    assert receiver.returncode == 0, receiver.stderr.read()
     assert frame_times("out.mkv") - frame_times("out.mkv")[0] == approx(
         np.arange(25) / 25, abs=0.002
     )
