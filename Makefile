@@ -1,4 +1,4 @@
-# make             the program, build/halo
+# make             the program and the library, build/halo and build/libhalo.so
 # make setup       install the Debian or Ubuntu packages that are missing
 # make demo        filter a sample clip
 # make test        run the tests
@@ -10,6 +10,10 @@ BUILD ?= build
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
 WERROR ?=
+
+VERSION := $(shell sed -n 's/^.define HALO_VERSION "\(.*\)"/\1/p' src/halo.h)
+# The number goes up when programs that were built against an older halo.h would break.
+SONAME := libhalo.so.0
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
@@ -38,8 +42,25 @@ AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 
 -include src/cpu/rules.mk gpu/rules.mk tests/*/rules.mk
 
-all: $(BUILD)/halo
+all: $(BUILD)/halo $(BUILD)/libhalo.so
 
+# One set of objects serves the program and the library.
+$(ENGINE_OBJECTS): HALO_CFLAGS += -fPIC -fno-semantic-interposition
+NVCC_FLAGS += -Xcompiler -fPIC
+
+# The library exports the functions of halo.h and hides all else, the static CUDA runtime included.
+$(BUILD)/halo.map: src/halo.h
+	@mkdir -p $(@D)
+	{ echo '{ global:'; grep -o '\bhalo_[a-z0-9_]*(' $< | tr '(' ';'; echo 'local: *; };'; } >$@
+
+$(BUILD)/$(SONAME): $(ENGINE_OBJECTS) $(BUILD)/halo.map
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $(ENGINE_OBJECTS) \
+		-Wl,-soname,$(SONAME),--version-script,$(BUILD)/halo.map,--as-needed $(ENGINE_LIBS)
+
+$(BUILD)/libhalo.so: $(BUILD)/$(SONAME)
+	ln -sf $(SONAME) $@
+
+# For the program and the tests, which also reach behind halo.h. It is not installed.
 $(BUILD)/libhalo.a: $(ENGINE_OBJECTS)
 	$(RM) $@
 	$(AR) rcs $@ $^
@@ -48,7 +69,6 @@ $(BUILD)/halo: $(PROGRAM_OBJECTS) $(BUILD)/libhalo.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(MODULE_LIBS) $(ENGINE_LIBS)
 
 COMPILE = $(CC) $(HALO_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
-
 
 $(BUILD)/%.o: %.c | $(AFTER_SETUP)
 	@mkdir -p $(@D)
