@@ -18,7 +18,8 @@ struct gpu {
     struct pinned *pinned;
 };
 
-/* Rows between the host and a device buffer. Strides are positive. */
+/* Rows between the caller's memory and a device buffer. Strides are positive. On CUDA, `host` may
+ * be device memory too. */
 struct transfer {
     bool to_device;
     void *host, *buffer;

@@ -1,9 +1,10 @@
 /* Moves frames through a GPU. Uploads, kernels and downloads each have a queue, and successive
  * ticks take successive slots, so frame n+1 uploads and frame n-1 downloads while n is filtered.
- * A frame in pinned memory travels straight from or to there; any other goes through the slot's
- * own pinned buffer. */
+ * A frame in pinned or device memory travels straight from or to there; any other goes through
+ * the slot's own pinned buffer. */
 #include <string.h>
 
+#include <libavutil/macros.h>
 #include <libavutil/mem.h>
 
 #include "core/error.h"
@@ -22,6 +23,7 @@ struct crossing {
     uint8_t *staging;
     struct halo_frame frame; /* the caller's */
     bool staged;
+    void *turn; /* the event at which the caller's stream is done with the frame */
 };
 
 struct slot {
@@ -41,7 +43,7 @@ struct ring {
 static bool travels_directly(struct gpu *gpu, const struct halo_frame *frame,
                              const struct layout *layout)
 {
-    for (int i = 0; i < layout->data_count; i++)
+    for (int i = 0; i < layout->data_count && !frame->on_device; i++)
         if (frame->stride[i] < layout->row_bytes[i] ||
             !gpu_is_pinned(gpu, frame->data[i],
                            (layout->rows[i] - 1) * frame->stride[i] + layout->row_bytes[i]))
@@ -52,7 +54,7 @@ static bool travels_directly(struct gpu *gpu, const struct halo_frame *frame,
 static struct halo_frame staged_frame(const struct crossing *crossing,
                                       const struct frame_shape *shape)
 {
-    struct halo_frame frame;
+    struct halo_frame frame = { 0 };
     for (int i = 0; i < 4; i++) {
         frame.data[i] = crossing->staging + shape->offsets[i];
         frame.stride[i] = shape->pitches[i];
@@ -80,6 +82,31 @@ static bool matches_shape(const struct halo_frame *frame, const struct layout *l
     return true;
 }
 
+/* No driver copies with a negative stride, which only a frame on the device brings this far. */
+static int copy_plane(struct gpu *gpu, void *queue, struct transfer plane, ptrdiff_t stride,
+                      struct halo_error *error)
+{
+    plane.host_stride = FFMAX(stride, (ptrdiff_t)plane.row_bytes);
+    if (stride > 0)
+        return gpu->driver->copy(gpu, queue, plane, error);
+    int status = HALO_OK;
+    for (size_t y = 0; y < plane.rows && status == HALO_OK; y++) {
+        struct transfer row = plane;
+        row.host = (uint8_t *)plane.host + (ptrdiff_t)y * stride;
+        row.offset += y * plane.pitch;
+        row.rows = 1;
+        status = gpu->driver->copy(gpu, queue, row, error);
+    }
+    return status;
+}
+
+static int wait_for_turn(struct gpu *gpu, void *queue, struct crossing *crossing,
+                         struct halo_error *error)
+{
+    int status = gpu->driver->mark(gpu, crossing->frame.stream, &crossing->turn, error);
+    return status < 0 ? status : gpu->driver->await(gpu, queue, crossing->turn, error);
+}
+
 static int cross(struct ring *ring, struct crossing *crossing, const struct halo_frame *frame,
                  enum stage stage, struct halo_error *error)
 {
@@ -97,23 +124,26 @@ static int cross(struct ring *ring, struct crossing *crossing, const struct halo
     if (crossing->staged && up)
         copy_frame(staged_frame(crossing, shape), *frame, layout);
 
+    int status =
+        frame->on_device ? wait_for_turn(gpu, ring->queues[stage], crossing, error) : HALO_OK;
+    if (status < 0)
+        return status;
+
     struct transfer transfer = { .to_device = up, .buffer = crossing->buffer };
-    if (crossing->staged ||
-        (matches_shape(frame, layout, shape) && gpu_is_pinned(gpu, frame->data[0], shape->size))) {
+    if (crossing->staged || (!frame->on_device && matches_shape(frame, layout, shape) &&
+                             gpu_is_pinned(gpu, frame->data[0], shape->size))) {
         transfer.host = crossing->staged ? crossing->staging : frame->data[0];
         transfer.host_stride = transfer.pitch = transfer.row_bytes = shape->size;
         transfer.rows = 1;
         return gpu->driver->copy(gpu, ring->queues[stage], transfer, error);
     }
-    int status = HALO_OK;
     for (int i = 0; i < layout->data_count && status == HALO_OK; i++) {
         transfer.host = frame->data[i];
-        transfer.host_stride = frame->stride[i];
         transfer.offset = shape->offsets[i];
         transfer.pitch = shape->pitches[i];
         transfer.row_bytes = layout->row_bytes[i];
         transfer.rows = layout->rows[i];
-        status = gpu->driver->copy(gpu, ring->queues[stage], transfer, error);
+        status = copy_plane(gpu, ring->queues[stage], transfer, frame->stride[i], error);
     }
     return status;
 }
@@ -188,6 +218,8 @@ static void free_crossing(struct gpu *gpu, struct crossing *crossing)
 {
     if (crossing->buffer)
         gpu->driver->free(gpu, crossing->buffer);
+    if (crossing->turn)
+        gpu->driver->free_event(gpu, crossing->turn);
     halo_host_free(&gpu->base, crossing->staging);
 }
 

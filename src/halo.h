@@ -4,8 +4,8 @@
  * frames of one format. A function that can fail returns a halo_status and explains a failure in
  * `error`, which may be NULL. A close function accepts NULL and clears the caller's pointer.
  *
- * Filters and devices may be shared by chains on any threads, and must outlive them. One chain is
- * used by one thread at a time. */
+ * Filters and devices may be shared by chains on any threads. A device must outlive its chains;
+ * filters need not. One chain is used by one thread at a time. */
 #ifndef HALO_H
 #define HALO_H
 
@@ -46,6 +46,14 @@ void halo_filters_free(struct halo_filters **filters);
 /* Whether any filter has a region, which suggests that something is being hidden. */
 bool halo_filters_have_region(const struct halo_filters *filters);
 
+/* The most frames before and after its own that an output frame depends on. */
+struct halo_reach {
+    int before, after;
+};
+
+int halo_filters_reach(const struct halo_filters *filters, struct halo_reach *reach,
+                       struct halo_error *error);
+
 /* Sets `text` to the help for one filter, or to a list of all when `name` is NULL. The caller
  * passes it to free(). */
 int halo_filters_help(char **text, const char *name, struct halo_error *error);
@@ -67,9 +75,11 @@ void halo_device_close(struct halo_device **device);
 
 struct halo_device_info {
     const char *backend;
-    int index;         /* -1 in an entry that says why a back end has no devices */
-    char name[128];    /* such as "NVIDIA H100" or "avx2, 8 threads" */
-    char problem[256]; /* why it cannot be used; empty when it can */
+    int index;             /* -1 in an entry that says why a back end has no devices */
+    char name[128];        /* such as "NVIDIA H100" or "avx2, 8 threads" */
+    char problem[256];     /* why it cannot be used; empty when it can */
+    char passed_over[256]; /* after "auto": why a GPU that is present did not start, if so */
+    size_t free_bytes;     /* of a CUDA device's memory, when it was opened */
 };
 
 const struct halo_device_info *halo_device_info(const struct halo_device *device);
@@ -83,6 +93,11 @@ void halo_device_list(void (*visit)(void *opaque, const struct halo_device_info 
  * thread may call these; free all of it before closing the device. */
 void *halo_host_alloc(struct halo_device *device, size_t size);
 void halo_host_free(struct halo_device *device, void *memory);
+
+/* Memory on a CUDA device, as from cudaMalloc, for callers that do not link CUDA themselves. Other
+ * back ends return NULL. */
+void *halo_device_alloc(struct halo_device *device, size_t size);
+void halo_device_free(struct halo_device *device, void *memory);
 
 /* ---- Chains ---- */
 
@@ -117,7 +132,8 @@ struct halo_chain_params {
 
     /* NULL returns frames in the format that they came in. For RGB input it may name a YUV format
      * of any depth, subsampled by at most two each way. The device then packs limited-range BT.709
-     * with chroma sited left, and keeps alpha if both formats have it. */
+     * with chroma sited left, and keeps alpha if both formats have it. For YUV input it may name
+     * another arrangement of the same samples, such as "yuv420p" for "nv12". */
     const char *output_pixel_format;
 
     /* Frames on their way through a GPU at once; 0 means 4. With 1, nothing overlaps. */
@@ -134,6 +150,11 @@ struct halo_chain_params {
 int halo_chain_open(struct halo_chain **chain, const struct halo_chain_params *params,
                     struct halo_error *error);
 
+/* Jobs sent from now on follow the new params, as a new stream. Those already sent finish as they
+ * would have at the end of the old one, and are received first. A failure changes nothing. */
+int halo_chain_change(struct halo_chain *chain, const struct halo_chain_params *params,
+                      struct halo_error *error);
+
 /* Waits for the device, so the frames of jobs that were never received are the caller's again. */
 void halo_chain_close(struct halo_chain **chain);
 
@@ -142,6 +163,11 @@ void halo_chain_close(struct halo_chain **chain);
 struct halo_frame {
     void *data[4];
     ptrdiff_t stride[4];
+
+    /* The planes are in the memory of the chain's CUDA device. The chain touches them only after
+     * the work that was queued on `stream`, a cudaStream_t, before the job was sent. */
+    bool on_device;
+    void *stream;
 };
 
 struct halo_job {

@@ -83,7 +83,7 @@ static int copy(struct gpu *gpu, void *queue, struct transfer t, struct halo_err
 {
     void *device = (uint8_t *)t.buffer + t.offset;
     void *to = t.to_device ? device : t.host, *from = t.to_device ? t.host : device;
-    enum cudaMemcpyKind kind = t.to_device ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+    enum cudaMemcpyKind kind = cudaMemcpyDefault; /* the addresses tell */
     if (transfer_is_one_run(t))
         return CALL(gpu, error, cudaMemcpyAsync, to, from, t.row_bytes * t.rows, kind, queue);
     return CALL(gpu, error, cudaMemcpy2DAsync, to, t.to_device ? t.pitch : t.host_stride, from,
@@ -132,9 +132,11 @@ static int count_devices(struct halo_error *error)
     int count = 0, version = 0;
     cudaDriverGetVersion(&version);
     cudaError_t result = cudaGetDeviceCount(&count);
+    if (!version)
+        return FAILURE(error, HALO_UNAVAILABLE, "no NVIDIA driver is installed");
     if (result != cudaSuccess)
-        return FAILURE(error, HALO_UNAVAILABLE, "%s",
-                       version ? cudaGetErrorString(result) : "no NVIDIA driver is installed");
+        return FAILURE(error, result == cudaErrorNoDevice ? HALO_UNAVAILABLE : HALO_DEVICE_FAILED,
+                       "%s", cudaGetErrorString(result));
     return count;
 }
 
@@ -151,11 +153,11 @@ static int open_device(struct halo_device **device, const struct halo_device_par
     if (status != HALO_OK)
         return status;
     av_strlcpy(gpu->base.info.name, properties.name, sizeof gpu->base.info.name);
-    gpu->memory_bytes = properties.totalGlobalMem;
     gpu->limits = (struct gpu_limits){ MAX_THREADS, properties.sharedMemPerBlockOptin };
+    status = CALL(gpu, error, cudaMemGetInfo, &gpu->base.info.free_bytes, &gpu->memory_bytes);
 
     /* Shows now, while another back end can still be chosen, that this build suits the card. */
-    return load_kernel(gpu, KERNEL_combine, error);
+    return status < 0 ? status : load_kernel(gpu, KERNEL_combine, error);
 }
 
 static void close_device(struct halo_device *device)
@@ -163,10 +165,23 @@ static void close_device(struct halo_device *device)
     gpu_destroy((struct gpu *)device);
 }
 
+static void *device_alloc(struct halo_device *device, size_t size)
+{
+    void *memory;
+    return CALL((struct gpu *)device, NULL, cudaMalloc, &memory, size) < 0 ? NULL : memory;
+}
+
+static void device_free(struct halo_device *device, void *memory)
+{
+    free_buffer((struct gpu *)device, memory);
+}
+
 const struct backend cuda_backend = {
     .name = "cuda",
     .count_devices = count_devices,
     .open_device = open_device,
     .close_device = close_device,
+    .device_alloc = device_alloc,
+    .device_free = device_free,
     GPU_BACKEND_FUNCTIONS,
 };

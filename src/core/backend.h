@@ -22,7 +22,8 @@ struct backend {
     /* Optional. False if it is plain, without loading any driver, that `auto` would find no GPU. */
     bool (*may_have_gpu)(void);
 
-    /* How many devices there are; if none, a status that says why. */
+    /* How many devices there are; if none, a status that says why: HALO_UNAVAILABLE unless one is
+     * there and has failed. */
     int (*count_devices)(struct halo_error *error);
 
     /* Both open functions set their result as soon as it exists. After a failure the caller
@@ -33,6 +34,10 @@ struct backend {
 
     void *(*host_alloc)(struct halo_device *device, size_t size);
     void (*host_free)(struct halo_device *device, void *memory);
+
+    /* Optional. A back end that has these takes frames in device memory. */
+    void *(*device_alloc)(struct halo_device *device, size_t size);
+    void (*device_free)(struct halo_device *device, void *memory);
 
     /* A runner executes one plan, which outlives it. */
     int (*open_runner)(struct runner **runner, struct halo_device *device, const struct plan *plan,

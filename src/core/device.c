@@ -42,20 +42,41 @@ static int open_named(struct halo_device **device, const struct backend *backend
     return HALO_OK;
 }
 
-/* Takes the first real GPU that works, or with an index, the first that has that number. */
+/* Takes the first real GPU that works, or with an index, the first that has that number. Describes
+ * in `failure` the first that should have worked and did not. */
 static bool open_gpu(struct halo_device **device, const struct backend *backend,
-                     struct halo_device_params params)
+                     struct halo_device_params params, struct halo_error *failure)
 {
     if (backend->may_have_gpu && !backend->may_have_gpu())
         return false;
-    int count = backend->count_devices(NULL);
+    struct halo_error cause;
+    int count = backend->count_devices(&cause), status = FFMIN(count, HALO_OK);
     int end = params.index ? FFMIN(params.index + 1, count) : count;
     for (; params.index < end; params.index++) {
-        if (open_on(backend, device, &params, NULL) == HALO_OK && *device && !(*device)->emulated)
+        status = open_on(backend, device, &params, &cause);
+        if (status == HALO_OK && *device && !(*device)->emulated)
             return true;
         halo_device_close(device);
     }
+    if (status < 0 && status != HALO_UNAVAILABLE && !failure->message[0])
+        *failure = cause;
     return false;
+}
+
+static int open_best(struct halo_device **device, const struct halo_device_params *params,
+                     struct halo_error *error)
+{
+    struct halo_error failure = { "" };
+    const struct backend *const *backend = backends;
+    while (*backend != &cpu_backend && !open_gpu(device, *backend, *params, &failure))
+        backend++;
+    struct halo_device_params cpu = *params;
+    if (failure.message[0]) /* the index was the GPU's */
+        cpu.index = 0;
+    int status = *device ? HALO_OK : open_named(device, &cpu_backend, &cpu, error);
+    if (*device)
+        av_strlcpy((*device)->info.passed_over, failure.message, sizeof(*device)->info.passed_over);
+    return status;
 }
 
 int halo_device_open(struct halo_device **device, const struct halo_device_params *params,
@@ -65,14 +86,11 @@ int halo_device_open(struct halo_device **device, const struct halo_device_param
     if (params->index < 0 || params->threads < 0)
         return FAILURE(error, HALO_INVALID, "a device number or thread count cannot be negative");
 
-    bool automatic = !params->backend || !strcmp(params->backend, "auto");
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(backends); i++) {
-        const struct backend *backend = backends[i];
-        if (automatic ? backend == &cpu_backend : !strcmp(params->backend, backend->name))
-            return open_named(device, backend, params, error);
-        if (automatic && open_gpu(device, backend, *params))
-            return HALO_OK;
-    }
+    if (!params->backend || !strcmp(params->backend, "auto"))
+        return open_best(device, params, error);
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(backends); i++)
+        if (!strcmp(params->backend, backends[i]->name))
+            return open_named(device, backends[i], params, error);
     return FAILURE(error, HALO_INVALID, "unknown back end '%s'; use auto, cuda, opencl or cpu",
                    params->backend);
 }
@@ -130,4 +148,15 @@ void halo_host_free(struct halo_device *device, void *memory)
 {
     if (memory)
         device->backend->host_free(device, memory);
+}
+
+void *halo_device_alloc(struct halo_device *device, size_t size)
+{
+    return device->backend->device_alloc ? device->backend->device_alloc(device, size) : NULL;
+}
+
+void halo_device_free(struct halo_device *device, void *memory)
+{
+    if (memory)
+        device->backend->device_free(device, memory);
 }

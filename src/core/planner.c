@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include <libavutil/macros.h>
 #include <libavutil/mem.h>
 
 #include "core/colour.h"
@@ -100,6 +101,15 @@ static struct channel filter_channel(struct channel x, int field, const struct f
     return filtered;
 }
 
+static void filter_picture(struct picture *picture, const struct filter *filter,
+                           const struct coverage *coverage)
+{
+    for (int i = 0; i < COMPONENT_COUNT - picture->plan->input.padded; i++)
+        if (picture->channels[i].plan && filter->plane_set & 1u << i)
+            picture->channels[i] =
+                filter_channel(picture->channels[i], picture->field, filter, coverage);
+}
+
 static int apply_filter(struct picture *pictures, int picture_count, const struct filter *filter,
                         const struct halo_chain_params *params, struct halo_error *error)
 {
@@ -108,10 +118,8 @@ static int apply_filter(struct picture *pictures, int picture_count, const struc
     int status = region_is_given(&filter->region)
                      ? coverage_make(&coverage, &filter->region, params, &cause)
                      : HALO_OK;
-    for (struct picture *p = pictures; status == HALO_OK && p < pictures + picture_count; p++)
-        for (int i = 0; i < COMPONENT_COUNT - p->plan->input.padded; i++)
-            if (p->channels[i].plan && filter->plane_set & 1u << i)
-                p->channels[i] = filter_channel(p->channels[i], p->field, filter, &coverage);
+    for (int i = 0; status == HALO_OK && i < picture_count; i++)
+        filter_picture(&pictures[i], filter, &coverage);
     coverage_free(&coverage);
     return status < 0 ? FAILURE(error, status, "%s: %s", filter->type->name, cause.message)
                       : HALO_OK;
@@ -139,6 +147,17 @@ static struct channel output_channel(const struct picture *picture, enum compone
     return plan->input.rgb == plan->output.rgb ? x : colour_to_video(x, target, picture->field);
 }
 
+static bool hold_same_samples(const struct layout *a, const struct layout *b)
+{
+    bool same = a->rgb == b->rgb && a->padded == b->padded;
+    for (const struct component_layout *x = a->components, *y = b->components;
+         x < a->components + COMPONENT_COUNT; x++, y++)
+        same = same && x->present == y->present && x->shift_x == y->shift_x &&
+               x->shift_y == y->shift_y && x->samples.max == y->samples.max &&
+               x->samples.zero == y->samples.zero;
+    return same;
+}
+
 static int describe_layouts(struct plan *plan, const struct halo_chain_params *params,
                             struct halo_error *error)
 {
@@ -149,15 +168,16 @@ static int describe_layouts(struct plan *plan, const struct halo_chain_params *p
 
     struct halo_format format = params->format;
     format.pixel_format = params->output_pixel_format;
-    format.full_range = false;
+    format.full_range = plan->input.full_range && !plan->input.rgb;
     status = layout_describe(&plan->output, &format, error);
-    if (status < 0)
+    if (status < 0 || hold_same_samples(&plan->input, &plan->output))
         return status;
     const struct component_layout *luma = &plan->output.components[COMPONENT_Y];
     const struct component_layout *chroma = &plan->output.components[COMPONENT_U];
     if (!plan->input.rgb || !luma->samples.zero || chroma->shift_x > 1 || chroma->shift_y > 1)
         return FAILURE(error, HALO_INVALID,
-                       "cannot turn %s into %s: only RGB converts, to limited-range YUV",
+                       "cannot turn %s into %s: samples may be rearranged, but only RGB converts, "
+                       "to limited-range YUV",
                        params->format.pixel_format, params->output_pixel_format);
     return HALO_OK;
 }
@@ -203,4 +223,45 @@ int plan_chain(struct plan *plan, const struct halo_chain_params *params, struct
         return status;
     write_pictures(plan, pictures, count);
     return plan->failed ? OUT_OF_MEMORY(error) : HALO_OK;
+}
+
+static int measure_reach(const struct plan *plan, struct halo_reach *widest,
+                         struct halo_error *error)
+{
+    struct halo_reach *planes = av_calloc(plan->plane_count, sizeof *planes);
+    if (!planes)
+        return OUT_OF_MEMORY(error);
+    *widest = (struct halo_reach){ 0 };
+    for (const struct pass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++) {
+        struct halo_reach reach = { 0 };
+        for (int i = 0; i < pass->input_count; i++) {
+            reach.before =
+                FFMAX(reach.before, planes[pass->inputs[i]].before - FFMIN(pass->first_frame, 0));
+            reach.after =
+                FFMAX(reach.after, planes[pass->inputs[i]].after + FFMAX(pass->last_frame, 0));
+        }
+        for (int i = 0; i < pass->output_count; i++)
+            planes[pass->outputs[i]] = reach;
+        widest->before = FFMAX(widest->before, reach.before);
+        widest->after = FFMAX(widest->after, reach.after);
+    }
+    av_free(planes);
+    return HALO_OK;
+}
+
+/* Neither the format nor a region changes which frames a filter reads. */
+int halo_filters_reach(const struct halo_filters *filters, struct halo_reach *reach,
+                       struct halo_error *error)
+{
+    struct plan plan = { 0 };
+    struct halo_format format = { "yuva444p", 64, 64, .full_range = false };
+    int status = layout_describe(&plan.input, &format, error);
+    if (status < 0)
+        return status;
+    struct picture picture = read_picture(&plan, -1);
+    for (int i = 0; i < filters->count; i++)
+        filter_picture(&picture, &filters->filters[i], &(struct coverage){ 0 });
+    status = plan.failed ? OUT_OF_MEMORY(error) : measure_reach(&plan, reach, error);
+    plan_free(&plan);
+    return status;
 }

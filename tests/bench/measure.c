@@ -96,8 +96,8 @@ struct halo_frame frames_at(const struct frames *frames, int index)
     av_image_fill_arrays(data, strides, frames->memory + index % frames->count * frames->size,
                          av_get_pix_fmt(frames->format.pixel_format), frames->format.width,
                          frames->format.height, 1);
-    return (struct halo_frame){ { data[0], data[1], data[2], data[3] },
-                                { strides[0], strides[1], strides[2], strides[3] } };
+    return (struct halo_frame){ .data = { data[0], data[1], data[2], data[3] },
+                                .stride = { strides[0], strides[1], strides[2], strides[3] } };
 }
 
 void frames_free(struct frames *frames)
