@@ -10,20 +10,6 @@
 /* How long a reader that has stopped reading may hold up the end. */
 #define PATIENCE_WITH_READER (300 * MILLISECOND)
 
-struct device_opening {
-    struct halo_device_params params;
-    struct halo_device *device;
-    int status;
-    struct halo_error error;
-};
-
-static void *open_device(void *opaque)
-{
-    struct device_opening *opening = opaque;
-    opening->status = halo_device_open(&opening->device, &opening->params, &opening->error);
-    return NULL;
-}
-
 static int input_should_stop(void *opaque)
 {
     const struct job *job = opaque;
@@ -84,29 +70,6 @@ static int open_source(struct job *job)
     job->seekable = !job->writes && !job->live && source_is_seekable(job->source);
     job->joins_midway = options->start || source_may_begin_midway(job->source);
     return 0;
-}
-
-/* CUDA takes 0.2 s to start, which is time enough to open the input. */
-static int open_source_and_device(struct job *job)
-{
-    const struct options *options = job->options;
-    struct device_opening opening = {
-        .params = {
-            .backend = options->backend,
-            .index = (int)options->device,
-            .threads = (int)options->threads,
-            .isa = options->isa,
-        },
-    };
-    pthread_t thread;
-    int err = AVERROR(pthread_create(&thread, NULL, open_device, &opening));
-    if (err < 0)
-        return err;
-    err = open_source(job);
-    pthread_join(thread, NULL);
-    job->device = opening.device;
-    return err >= 0 && opening.status != HALO_OK ? fail_engine(opening.status, &opening.error)
-                                                 : err;
 }
 
 static int open_sinks(struct job *job)
@@ -184,7 +147,11 @@ int job_open(struct job *job, const struct options *options)
         return fail_engine(status, &error);
     int err = locate(job);
     if (err >= 0)
-        err = open_source_and_device(job);
+        err = hardware_start(&job->hardware, options, &job->input);
+    if (err >= 0)
+        err = open_source(job);
+    if (err >= 0)
+        err = hardware_settle(&job->hardware, job->filters, job->catalog);
     if (err >= 0)
         err = open_sinks(job);
     if (err >= 0 && (options->preview || !job->writes) &&
@@ -214,6 +181,6 @@ void job_close(struct job *job)
     window_close(&job->window);
     source_close(&job->source);
     av_freep(&job->wanted);
-    halo_device_close(&job->device);
+    hardware_close(&job->hardware);
     halo_filters_free(&job->filters);
 }

@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "cli/options.h"
+#include "cli/hardware.h"
 #include "display/window.h"
 #include "io/sink.h"
 #include "io/source.h"
@@ -12,7 +12,7 @@
 struct job {
     const struct options *options;
     struct halo_filters *filters;
-    struct halo_device *device;
+    struct hardware hardware;
 
     struct location input;
     struct input_params input_params;

@@ -66,10 +66,11 @@ static int filter_video(const struct options *options)
 
     if (err >= 0 && report_has_damage())
         alert("%s is damaged or cut short; all that could be decoded was kept", job.input.label);
-    if (err >= 0 && job.device) {
+    if (err >= 0 && job.hardware.device) {
         if (options->stats)
             stats_print_stages(&stats, job.live);
-        stats_print_summary(&stats, options->check ? " checked" : "", halo_device_info(job.device));
+        stats_print_summary(&stats, options->check ? " checked" : "",
+                            halo_device_info(job.hardware.device));
     }
     job_close(&job);
     return err;

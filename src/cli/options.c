@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include <libavutil/avstring.h>
+#include <libavutil/eval.h>
 #include <libavutil/parseutils.h>
 #include <libavutil/pixdesc.h>
 
@@ -72,6 +73,20 @@ static const char *parse_time(const struct option_spec *spec, void *field, const
     int64_t *time = field;
     if (av_parse_time(time, clean, true) < 0 || *time < spec->min || *time > INT32_MAX * SECOND)
         return spec->min ? "a time above zero, such as 2.5 or 1:30" : "a time such as 2.5 or 1:30";
+    return NULL;
+}
+
+static const char *parse_bytes(av_unused const struct option_spec *spec, void *field,
+                               const char *text)
+{
+    /* FFmpeg's parser takes "m" for a thousandth, and "B" for eight bits. */
+    char clean[32] = "", *end;
+    for (size_t i = 0; text[i] && i < sizeof clean - 1 && av_toupper(text[i]) != 'B'; i++)
+        clean[i] = (char)(text[i] == 'i' ? 'i' : av_toupper(text[i]));
+    double bytes = av_strtod(clean, &end);
+    if (*end || strlen(text) > strlen(clean) + 1 || !(bytes >= 1e6 && bytes <= 1e15))
+        return "a size from 1M up, such as 500M or 4G";
+    *(int64_t *)field = (int64_t)bytes;
     return NULL;
 }
 
@@ -191,6 +206,12 @@ static const struct option_spec specs[] = {
       INTO(isa, parse_text) },
     { NULL, 0, "ingest", "auto|bgr", "bgr sends any source through 8-bit BGR, as RGB sources go",
       INTO(ingest, parse_choice) },
+    { NULL, 0, "decoder", "auto|software|nvdec", "what decodes; auto gives the software decoder's frames",
+      INTO(decoder, parse_choice) },
+    { NULL, 0, "decoders", "N", "the most decoders to run side by side on a file",
+      INTO(decoders, parse_number), .min = 1, .max = 64 },
+    { NULL, 0, "decode-memory", "SIZE", "what they may use, on the host and on the GPU (default: 2G; a quarter)",
+      INTO(decode_memory, parse_bytes) },
 
     { "Information", 0, "stats", NULL, "print the time spent in each stage",
       INTO(stats, parse_flag) },

@@ -25,8 +25,9 @@ struct options {
     int64_t frames;
     bool loop, live;
 
-    const char *backend, *isa, *ingest;
-    int64_t device, threads;
+    const char *backend, *isa, *ingest, *decoder;
+    int64_t device, threads, decoders;
+    int64_t decode_memory; /* bytes */
 
     bool stats, quiet, verbose;
     bool help, version, list_filters, list_devices;

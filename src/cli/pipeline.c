@@ -137,6 +137,8 @@ static int decode(struct pipeline *pipeline)
         .span = &span,
         .label = job->input.label,
         .stats = pipeline->stats,
+        .hardware = &job->hardware,
+        .may_split = !job->live && !job->window && source_is_seekable(job->source),
         .live = job->live,
         .joins_midway = job->joins_midway,
         .seekable = job->seekable,
@@ -148,14 +150,14 @@ static int decode(struct pipeline *pipeline)
 
 static int filter(struct pipeline *pipeline)
 {
-    const struct job *job = pipeline->job;
+    struct job *job = pipeline->job;
     return run_filter_stage(&(struct filter_stage){
         .input = &pipeline->queues[DECODED],
         .output = queue_if(pipeline, FILTERED, job->writes),
         .window = queue_if(pipeline, SHOWN, job->window),
         .track_count = (int)job->catalog->nb_streams,
         .main_track = job->main_track,
-        .device = job->device,
+        .hardware = &job->hardware,
         .filters = job->filters,
         .sink = job->sink ? job->sink : job->checker,
         .stats = pipeline->stats,

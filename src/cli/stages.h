@@ -3,6 +3,7 @@
 #ifndef HALO_CLI_STAGES_H
 #define HALO_CLI_STAGES_H
 
+#include "cli/hardware.h"
 #include "cli/span.h"
 #include "cli/stats.h"
 #include "io/source.h"
@@ -23,6 +24,8 @@ struct decode_stage {
     struct span *span; /* which has the output */
     const char *label; /* of the input */
     struct stats *stats;
+    const struct hardware *hardware;
+    bool may_split; /* read far ahead, to decode pieces side by side */
     bool live, joins_midway;
     bool seekable;    /* stay for a seek after the span has ended */
     bool newest_wins; /* skip to the last packet waiting, if the codec allows */
@@ -36,7 +39,7 @@ struct filter_stage {
     struct queue *input;
     struct queue *output, *window; /* both optional */
     int track_count, main_track;
-    struct halo_device *device;
+    struct hardware *hardware;
     const struct halo_filters *filters;
     struct sink *sink; /* optional; asked which pixel format it likes */
     struct stats *stats;
