@@ -161,7 +161,7 @@ static int match_chain(struct track_filter *filter, const struct item *item,
 
 static struct halo_frame planes_of(const AVFrame *frame)
 {
-    struct halo_frame planes;
+    struct halo_frame planes = { 0 };
     for (int i = 0; i < 4; i++) {
         planes.data[i] = frame->data[i];
         planes.stride[i] = frame->linesize[i];
