@@ -1,5 +1,7 @@
 # make             the program and the library, build/halo and build/libhalo.so
 # make setup       install the Debian or Ubuntu packages that are missing
+# make install     install under PREFIX (/usr/local); make uninstall undoes it
+# make dist        pack the last commit as build/halo-VERSION.tar.gz
 # make demo        filter a sample clip
 # make test        run the tests
 # make checksums   rewrite the stored frame checksums
@@ -10,6 +12,7 @@ BUILD ?= build
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
 WERROR ?=
+PKG_CONFIG ?= pkg-config
 
 VERSION := $(shell sed -n 's/^.define HALO_VERSION "\(.*\)"/\1/p' src/halo.h)
 # The number goes up when programs that were built against an older halo.h would break.
@@ -18,7 +21,7 @@ SONAME := libhalo.so.0
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all setup demo test test-unit test-cli checksums lint clean
+.PHONY: all setup demo test test-unit test-cli checksums lint clean FORCE
 
 PACKAGES := build-essential pkg-config ffmpeg libavformat-dev libavcodec-dev libavdevice-dev \
 	libavutil-dev libswscale-dev libswresample-dev libsdl2-dev libcmocka-dev opencl-c-headers \
@@ -26,21 +29,27 @@ PACKAGES := build-essential pkg-config ffmpeg libavformat-dev libavcodec-dev lib
 
 # Expanded only inside recipes, so that `make setup test` finds what setup has just installed.
 MODULES := libavformat libavcodec libavdevice libswscale libswresample libavutil sdl2
-MODULE_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(MODULES)))
-MODULE_LIBS = $(shell pkg-config --libs $(MODULES))
+MODULE_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(MODULES)))
+MODULE_LIBS = $(shell $(PKG_CONFIG) --libs $(MODULES))
 
 # Contraction would fuse a*b+c on some machines only, and change the bits.
 HALO_CFLAGS = -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -Wall -Wextra \
 	-Wshadow -Wmissing-prototypes $(WERROR) -Isrc -I. $(MODULE_CFLAGS)
-ENGINE_LIBS = $(shell pkg-config --libs libavutil) -pthread -ldl -lm
+ENGINE_LIBS = $(shell $(PKG_CONFIG) --libs libavutil) -pthread -ldl -lm
 
+quoted = '$(subst ','\'',$(1))'
 objects = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
 ENGINE_OBJECTS := $(call objects,$(wildcard src/core/*.c src/filters/*.c))
 PROGRAM_OBJECTS := $(call objects,$(wildcard src/cli/*.c io/*.c display/*.c))
 
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 
--include src/cpu/rules.mk gpu/rules.mk tests/*/rules.mk
+# `sudo make install` has another PATH, and must not swap the build for one without CUDA.
+ifneq ($(and $(filter install,$(MAKECMDGOALS)),$(wildcard $(BUILD)/nvcc-used)),)
+NVCC ?= $(file <$(BUILD)/nvcc-used)
+endif
+
+-include src/cpu/rules.mk gpu/rules.mk tools/install.mk tests/*/rules.mk
 
 all: $(BUILD)/halo $(BUILD)/libhalo.so
 
@@ -48,12 +57,17 @@ all: $(BUILD)/halo $(BUILD)/libhalo.so
 $(ENGINE_OBJECTS): HALO_CFLAGS += -fPIC -fno-semantic-interposition
 NVCC_FLAGS += -Xcompiler -fPIC
 
+# Changes only when NVCC does, so that the engine is linked again with the other objects.
+$(BUILD)/nvcc-used: FORCE
+	@mkdir -p $(@D)
+	@echo '$(NVCC)' | cmp -s - $@ || echo '$(NVCC)' >$@
+
 # The library exports the functions of halo.h and hides all else, the static CUDA runtime included.
 $(BUILD)/halo.map: src/halo.h
 	@mkdir -p $(@D)
 	{ echo '{ global:'; grep -o '\bhalo_[a-z0-9_]*(' $< | tr '(' ';'; echo 'local: *; };'; } >$@
 
-$(BUILD)/$(SONAME): $(ENGINE_OBJECTS) $(BUILD)/halo.map
+$(BUILD)/$(SONAME): $(ENGINE_OBJECTS) $(BUILD)/halo.map $(BUILD)/nvcc-used
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $(ENGINE_OBJECTS) \
 		-Wl,-soname,$(SONAME),--version-script,$(BUILD)/halo.map,--as-needed $(ENGINE_LIBS)
 
@@ -61,9 +75,9 @@ $(BUILD)/libhalo.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
 # For the program and the tests, which also reach behind halo.h. It is not installed.
-$(BUILD)/libhalo.a: $(ENGINE_OBJECTS)
+$(BUILD)/libhalo.a: $(ENGINE_OBJECTS) $(BUILD)/nvcc-used
 	$(RM) $@
-	$(AR) rcs $@ $^
+	$(AR) rcs $@ $(ENGINE_OBJECTS)
 
 $(BUILD)/halo: $(PROGRAM_OBJECTS) $(BUILD)/libhalo.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(MODULE_LIBS) $(ENGINE_LIBS)
@@ -86,10 +100,10 @@ export HALO_TEST_REQUIRE ?= $(if $(CI),opencl)
 test: test-unit test-cli
 
 checksums: $(BUILD)/halo
-	HALO=$(abspath $<) $(PYTHON) tests/cli/test_checksums.py
+	HALO=$(call quoted,$(abspath $<)) $(PYTHON) tests/cli/test_checksums.py
 
 test-cli: $(BUILD)/halo
-	HALO=$(abspath $<) $(PYTHON) -m pytest -q tests/cli $(PYTEST_FLAGS)
+	HALO=$(call quoted,$(abspath $<)) $(PYTHON) -m pytest -q tests/cli $(PYTEST_FLAGS)
 
 C_FILES = $(shell find $(wildcard src gpu io display tests) -name '*.[ch]' -o -name '*.cu')
 TIDY_FILES = $(filter-out $(NOT_BUILT),$(filter %.c,$(C_FILES)))

@@ -1,14 +1,12 @@
 """Every test runs in an empty folder of its own, with no display and no sound device."""
 
-import os
-import shutil
 import subprocess
 
 import pytest
 
 pytest.register_assert_rewrite("faithful", "harness")
 
-from harness import HALO, words  # noqa: E402
+from harness import HALO, need_tools, words  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
@@ -38,10 +36,7 @@ def spawn():
 
 @pytest.fixture(scope="session")
 def x_server():
-    missing = [tool for tool in ("Xvfb", "xdotool", "xwd") if not shutil.which(tool)]
-    if missing:
-        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        give_up(f"the window's tests need {', '.join(missing)}")
+    need_tools("Xvfb", "xdotool", "xwd")
     command = [
         "Xvfb",
         "-displayfd",

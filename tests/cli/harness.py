@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import time
@@ -85,6 +86,13 @@ def has_encoder(name):
 def need_encoder(name):
     if not has_encoder(name):
         pytest.skip(f"this ffmpeg has no {name}")
+
+
+def need_tools(*names):
+    """A user may lack a tool, but CI may not."""
+    if missing := [name for name in names if not shutil.which(name)]:
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up(f"this test needs {', '.join(missing)}")
 
 
 def pattern(size="64x48", seconds=1, rate=25):
