@@ -123,6 +123,13 @@ def test_the_header_stands_alone(prefix, compiler):
     compile_with_halo(prefix, *compiler.split(), "main")
 
 
+def test_the_example_in_the_manual_prints_what_the_manual_says(prefix):
+    page = (prefix / "share/doc/halo/docs/library.md").read_text()
+    example = re.search(r"```c\n(.*?)```\s+It prints `(.*?)`", page, flags=re.S)
+    Path("example.c").write_text(example[1])
+    assert compile_with_halo(prefix, "cc", "example.c") == example[2] + "\n"
+
+
 def test_the_man_page_is_clean_and_has_all_of_the_help(prefix):
     need_tools("mandoc")
     page = prefix / "share/man/man1/halo.1"
