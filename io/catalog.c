@@ -20,6 +20,11 @@ bool track_is_sparse(const AVStream *track)
     return !track_is_video(track) && track->codecpar->codec_type != AVMEDIA_TYPE_AUDIO;
 }
 
+int64_t track_period(const AVStream *track)
+{
+    return FFMAX(to_microseconds(1, av_inv_q(track->avg_frame_rate)), 1);
+}
+
 int pcm_sample_bytes(const AVCodecParameters *track)
 {
     const char *name = avcodec_get_name(track->codec_id);
@@ -81,6 +86,7 @@ static int add_track(AVFormatContext *catalog, AVFormatContext *input, AVStream 
     if (!track)
         return AVERROR(ENOMEM);
     track->start_time = stream->start_time;
+    track->duration = stream->duration;
     track->disposition = stream->disposition;
     if (track_is_video(stream))
         track->avg_frame_rate = nominal_rate(input, stream);
@@ -96,6 +102,7 @@ int catalog_make(AVFormatContext **made, AVFormatContext *input)
     if (!catalog)
         return AVERROR(ENOMEM);
     catalog->duration = input->duration;
+    catalog->duration_estimation_method = input->duration_estimation_method;
     int err = av_dict_copy(&catalog->metadata, input->metadata, 0);
     for (unsigned i = 0; i < input->nb_streams && err >= 0; i++)
         err = add_track(catalog, input, input->streams[i]);

@@ -23,6 +23,9 @@ bool track_is_video(const AVStream *track);
 /* Subtitles and data, which may be silent for any length of time. */
 bool track_is_sparse(const AVStream *track);
 
+/* The time between a video track's frames at its nominal rate, in microseconds. */
+int64_t track_period(const AVStream *track);
+
 /* The size of one sample of all channels, if the track is interleaved PCM; else 0. */
 int pcm_sample_bytes(const AVCodecParameters *track);
 

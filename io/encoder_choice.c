@@ -314,6 +314,12 @@ static const char *safeguard(const AVCodecContext *context)
     return NULL;
 }
 
+/* x265 lists its threads and its processor in the stream's header. */
+static const char *portable_header(const AVCodec *codec)
+{
+    return strcmp(codec->name, "libx265") ? NULL : "x265-params=info=0";
+}
+
 static int check_options(const AVCodec *codec, const struct encoder_params *params)
 {
     const AVDictionaryEntry *preset = av_dict_get(params->options, "preset", NULL, 0);
@@ -333,7 +339,8 @@ int choose_encoder_options(AVDictionary **options, const AVCodecContext *context
     bool own_quality = sets_rate_control(params->options);
     const char *quality = params->lossless ? settings->lossless : settings->quality;
     const char *lists[] = { settings->always, own_quality ? NULL : quality,
-                            live ? settings->live : NULL, safeguard(context) };
+                            live ? settings->live : NULL, safeguard(context),
+                            params->joinable ? portable_header(context->codec) : NULL };
     int err = check_options(context->codec, params);
     for (size_t i = 0; i < FF_ARRAY_ELEMS(lists) && err >= 0; i++) {
         AVDictionary *parsed = NULL;

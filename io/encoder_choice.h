@@ -15,6 +15,7 @@ struct encoder_params {
     const AVDictionary *options;
     bool lossless;
     bool subsample; /* prefer 4:2:0, which every player opens, to the source's own chroma */
+    bool joinable;  /* the stream's header must not depend on the machine */
 };
 
 struct encoder_choice {

@@ -98,6 +98,14 @@ char *location_url(const struct location *location, bool is_output)
     }
 }
 
+int open_path(AVIOContext **file, const char *path)
+{
+    char *url = av_asprintf("file:%s", path);
+    int err = url ? avio_open(file, url, AVIO_FLAG_READ) : AVERROR(ENOMEM);
+    av_free(url);
+    return err;
+}
+
 bool location_has_scheme(const struct location *location, const char *schemes)
 {
     char scheme[16];

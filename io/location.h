@@ -5,6 +5,8 @@
 #include <limits.h>
 #include <stdbool.h>
 
+#include <libavformat/avio.h>
+
 enum location_kind {
     LOCATION_FILE,    /* a regular file, or nothing yet */
     LOCATION_PATTERN, /* numbered images, such as frame%04d.png */
@@ -26,6 +28,9 @@ void location_parse(struct location *location, const char *name, bool is_output)
 
 /* The name that makes FFmpeg open exactly this location. The caller passes it to av_free(). */
 char *location_url(const struct location *location, bool is_output);
+
+/* Opens a local file for reading, whatever its name looks like. */
+int open_path(AVIOContext **file, const char *path);
 
 /* Whether the location is a URL with one of these comma-separated schemes. */
 bool location_has_scheme(const struct location *location, const char *schemes);

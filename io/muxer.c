@@ -98,12 +98,6 @@ static int deliver(void *opaque, AVPacket *packet)
     return check_write(muxer, av_interleaved_write_frame(muxer->context, packet));
 }
 
-static int write_packet(struct sink *sink, AVPacket *packet)
-{
-    struct muxer *muxer = (struct muxer *)sink;
-    return muxer->started ? tracks_write(&muxer->tracks, packet) : deliver(muxer, packet);
-}
-
 /* ---- The header ---- */
 
 static int add_chapters(struct muxer *muxer)
@@ -220,6 +214,15 @@ static int write_frame(struct sink *sink, int track, const AVFrame *frame)
     return err;
 }
 
+static int write_packet(struct sink *sink, AVPacket *packet)
+{
+    struct muxer *muxer = (struct muxer *)sink;
+    int err = muxer->params.copies_video && !muxer->started ? start(muxer) : 0;
+    if (err < 0)
+        return err;
+    return muxer->started ? tracks_write(&muxer->tracks, packet) : deliver(muxer, packet);
+}
+
 static int finish(struct muxer *muxer)
 {
     if (!muxer->started && (muxer->header_tried || !tracks_count_video(&muxer->tracks, true)))
@@ -254,7 +257,7 @@ int muxer_open(struct sink **sink, const struct sink_params *params, const AVOut
     struct muxer *muxer = av_mallocz(sizeof *muxer);
     if (!muxer)
         return AVERROR(ENOMEM);
-    muxer->sink = (struct sink){ takes, negotiate, write_frame, write_packet, close_muxer };
+    muxer->sink = (struct sink){ takes, negotiate, write_frame, write_packet, close_muxer, NULL };
     muxer->params = *params;
     muxer->container = container_of(format);
     av_bprint_init(&muxer->losses, 0, AV_BPRINT_SIZE_UNLIMITED);

@@ -1,6 +1,7 @@
 #include "io/output_file.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -91,6 +92,11 @@ static int create_partial(struct output_file *file)
         if (errno != EEXIST)
             return AVERROR(errno);
     }
+}
+
+bool is_partial_name(const char *path)
+{
+    return !fnmatch("*.partial?(-+([0-9]))?(.*([!.]))", av_basename(path), FNM_EXTMATCH);
 }
 
 int output_file_open(struct output_file *file, const struct output_file_params *params)

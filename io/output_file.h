@@ -33,6 +33,9 @@ int output_file_check(const struct output_file_params *params);
 
 int output_file_open(struct output_file *file, const struct output_file_params *params);
 
+/* Whether a name is one that an unfinished file is given. */
+bool is_partial_name(const char *path);
+
 /* Records why a write failed, and returns `err`. */
 int output_file_failure(const struct location *location, int err);
 

@@ -155,6 +155,11 @@ bool report_has_damage(void)
     return damaged;
 }
 
+void report_forget_damage(void)
+{
+    damaged = false;
+}
+
 void report_add_secret(const char *text, size_t length)
 {
     char *copy = length && secret_count < MAX_SECRETS ? av_strndup(text, length) : NULL;

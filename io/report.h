@@ -48,6 +48,7 @@ void report_print_failure(int code);
 /* Records that the input is damaged. That is no failure: the job goes on with what decodes. */
 void report_damage(void);
 bool report_has_damage(void);
+void report_forget_damage(void);
 
 /* ---- Messages: one line each, with control characters made harmless ---- */
 

@@ -4,6 +4,7 @@
 
 #include "io/camera.h"
 #include "io/network.h"
+#include "io/part.h"
 #include "io/report.h"
 
 static const char *implied_format(const struct location *location)
@@ -23,10 +24,23 @@ static const char *implied_format(const struct location *location)
     return av_match_ext(location->name, "framemd5") ? "framemd5" : NULL;
 }
 
+/* A part is encoded for the container that its name, less .part, would ask for. */
+static const char *format_of_part(const struct location *location)
+{
+    char name[NAME_MAX + 1];
+    av_strlcpy(name, av_basename(location->name), sizeof name);
+    if (av_match_ext(name, PART_EXTENSION))
+        *strrchr(name, '.') = '\0';
+    const AVOutputFormat *format = av_guess_format(NULL, name, NULL);
+    return format ? format->name : av_match_ext(name, "framemd5") ? "framemd5" : "matroska";
+}
+
 static int find_format(const AVOutputFormat **format, const struct sink_params *params)
 {
     const struct location *location = params->file.location;
-    const char *name = params->format ? params->format : implied_format(location);
+    const char *name = params->format ? params->format
+                       : params->part ? format_of_part(location)
+                                      : implied_format(location);
     if (name) {
         /* People write an extension, such as "mkv" or "y4m", for a muxer's name. */
         char as_file[64];
@@ -58,12 +72,29 @@ static int refuse_encoder_options(const struct encoder_params *encoder)
     return 0;
 }
 
+/* These write frames as they are, so there are no packets to store and to join. */
+static bool takes_frames(const AVOutputFormat *format)
+{
+    return av_match_name(format->name, "null,framemd5,image2,yuv4mpegpipe,v4l2");
+}
+
+static int check_joinable(const struct sink_params *params, const AVOutputFormat *format)
+{
+    bool is_slice = params->part && av_match_name(format->name, "null,framemd5");
+    if ((params->part || params->copies_video) && takes_frames(format) && !is_slice)
+        return fail(WRONG_USAGE,
+                    "parts cannot be joined into %s; write a container such as .mkv, "
+                    "with --lossless to keep every sample",
+                    format->name);
+    return 0;
+}
+
 int sink_open(struct sink **sink, const struct sink_params *params)
 {
     const AVOutputFormat *format;
     *sink = NULL;
     int err = find_format(&format, params);
-    if (err < 0)
+    if (err < 0 || (err = check_joinable(params, format)) < 0)
         return err;
     const struct encoder_params *encoder = &params->encoder;
     if (!strcmp(format->name, "null"))
@@ -78,5 +109,5 @@ int sink_open(struct sink **sink, const struct sink_params *params)
                                                            : checksum_writer_open(sink, params);
     if (!strcmp(format->name, "image2"))
         return image_writer_open(sink, params);
-    return muxer_open(sink, params, format);
+    return params->part ? part_writer_open(sink, params, format) : muxer_open(sink, params, format);
 }

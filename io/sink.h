@@ -1,4 +1,4 @@
-/* Where filtered frames end up: a container, image files, or checksums. */
+/* Where filtered frames end up: a container, a part, image files, or checksums. */
 #ifndef HALO_IO_SINK_H
 #define HALO_IO_SINK_H
 
@@ -23,6 +23,8 @@ struct sink_params {
     bool live;
     const AVFormatContext *catalog;
     const struct cut *cut;
+    struct part *part; /* if set, a container's place is taken by this part of the job */
+    bool copies_video; /* the video comes encoded, as packets */
 };
 
 /* Returned by write_frame when the sink wants no more. */
@@ -49,6 +51,10 @@ struct sink {
 
     /* Finishes the output as the outcome demands, and frees the sink. */
     int (*close)(struct sink *sink, enum outcome outcome);
+
+    /* Optional. Shows it a frame that is not to be written, to set itself up by if it is the first.
+     */
+    int (*prime)(struct sink *sink, const AVFrame *frame);
 };
 
 /* Opens the kind of sink that the output's name or format asks for. Sets `*sink` to NULL if frames
@@ -57,6 +63,8 @@ int sink_open(struct sink **sink, const struct sink_params *params);
 
 /* The kinds. Each sets `*sink` as soon as there is something to close. */
 int muxer_open(struct sink **sink, const struct sink_params *params, const AVOutputFormat *format);
+int part_writer_open(struct sink **sink, const struct sink_params *params,
+                     const AVOutputFormat *format);
 int image_writer_open(struct sink **sink, const struct sink_params *params);
 int checksum_writer_open(struct sink **sink, const struct sink_params *params);
 

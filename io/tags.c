@@ -49,6 +49,12 @@ int copy_file_tags(AVFormatContext *output, const struct sink_params *params)
     return copy_tags(&output->metadata, params->catalog->metadata, true, params);
 }
 
+int copy_unconcealed_tags(AVDictionary **to, const AVDictionary *from,
+                          const struct sink_params *params)
+{
+    return copy_tags(to, from, false, params);
+}
+
 int copy_track_tags(AVStream *to, const AVStream *from, const struct sink_params *params)
 {
     bool changed = track_is_video(from) || params->cut->partial ||

@@ -11,6 +11,10 @@
 int copy_file_tags(AVFormatContext *output, const struct sink_params *params);
 int copy_track_tags(AVStream *to, const AVStream *from, const struct sink_params *params);
 
+/* As copy_track_tags, for a track that may yet be copied unchanged. */
+int copy_unconcealed_tags(AVDictionary **to, const AVDictionary *from,
+                          const struct sink_params *params);
+
 /* Whether a track may show what a region hides, or where it was filmed. */
 bool track_is_revealing(const AVStream *track);
 

@@ -8,8 +8,14 @@
 #define SECOND INT64_C(1000000)
 #define MILLISECOND INT64_C(1000)
 
+/* Containers round times to the millisecond, and so do people. */
+#define TIME_TOLERANCE (MILLISECOND / 2)
+
 /* How much sound before a cut a decoder may need, to be right from the cut onwards. */
 #define AUDIO_PREROLL (250 * MILLISECOND)
+
+/* How far the other tracks of a file may trail its video. */
+#define LONGEST_LAG (2 * SECOND)
 
 /* A smaller gap in sound is a container's rounding, which may be to whole video frames. */
 #define AUDIO_JITTER (30 * MILLISECOND)

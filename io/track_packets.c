@@ -75,7 +75,7 @@ int tracks_write(struct tracks *tracks, AVPacket *packet)
     struct track *track = &tracks->all[packet->stream_index];
     if (track->recoder)
         return track->recoder->write(track->recoder, packet);
-    if (!track->stream || (!track->video && is_unwanted_preroll(tracks, packet)))
+    if (!track->stream || (!track_is_video(track->source) && is_unwanted_preroll(tracks, packet)))
         return 0;
     int err = fill_gap(tracks, track, packet);
     return err < 0 ? err : tracks->deliver(tracks->opaque, packet);
@@ -92,7 +92,7 @@ void tracks_retime(struct tracks *tracks, AVPacket *packet)
     packet->flags &= ~AV_PKT_FLAG_DISCARD;
 
     bool first = track->last_dts == AV_NOPTS_VALUE;
-    if (!track->video || packet->dts == AV_NOPTS_VALUE)
+    if (!track_is_video(track->source) || packet->dts == AV_NOPTS_VALUE)
         packet->dts = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
     if (packet->dts == AV_NOPTS_VALUE)
         packet->dts = first ? 0 : track->last_dts + track->last_duration;

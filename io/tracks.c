@@ -3,7 +3,6 @@
 #include <libavutil/avstring.h>
 
 #include "io/catalog.h"
-
 #include "io/container.h"
 #include "io/report.h"
 #include "io/tags.h"
@@ -33,6 +32,8 @@ static bool may_hold(const struct tracks *tracks, const AVStream *source)
 {
     const AVOutputFormat *format = tracks->output->oformat;
     int main_track = catalog_main_track(tracks->params->catalog);
+    if (source->discard == AVDISCARD_ALL) /* a part has no packets of it */
+        return false;
     if (track_is_video(source))
         return source->index == main_track ||
                (tracks->features & HOLDS_VIDEO_TRACKS && source->codecpar->width);
@@ -64,7 +65,7 @@ int tracks_open(struct tracks *tracks)
             .deliver = tracks->deliver,
             .opaque = tracks->opaque,
         };
-        if (track->taken && track_is_video(track->source))
+        if (track->taken && track_is_video(track->source) && !params->copies_video)
             err = video_encoder_create(&track->video, &encoder);
     }
     return err;
@@ -99,7 +100,7 @@ struct accepted {
 /* Keeps `track->format` if the container holds it beside those accepted, and frees it if not. */
 static bool offer(const struct tracks *tracks, struct accepted *accepted, struct track *track)
 {
-    if (!track->video)
+    if (!track_is_video(track->source))
         container_fit_tag(tracks->output->oformat, track->format);
     accepted->formats[accepted->count] = track->format;
     bool held = container_holds(tracks->output->oformat, accepted->formats, accepted->count + 1);
@@ -120,11 +121,18 @@ static int set_format(struct track *track, const AVCodecContext *encoder)
 
 static int offer_video(struct tracks *tracks, struct accepted *accepted, struct track *track)
 {
-    const AVCodecContext *encoder = video_encoder_context(track->video);
+    const AVCodecContext *encoder = track->video ? video_encoder_context(track->video) : NULL;
     int err = set_format(track, encoder);
     report_forget_log();
     if (err < 0 || offer(tracks, accepted, track))
         return err;
+    if (!encoder)
+        return fail(WRONG_USAGE,
+                    "%s cannot hold the parts' %s (%s); join them into the container that they "
+                    "were made for",
+                    tracks->params->file.location->label,
+                    avcodec_get_name(track->source->codecpar->codec_id),
+                    report_reason(AVERROR(EINVAL)));
     return fail(WRONG_USAGE, "%s cannot hold this video as %s (%s); try .mkv, or another -c",
                 tracks->params->file.location->label, encoder->codec->name,
                 report_reason(AVERROR(EINVAL)));
@@ -180,16 +188,17 @@ static bool is_attachment(const AVStream *source)
 }
 
 /* Video goes first, since some muxers judge the other tracks by it. */
-static int decide(struct tracks *tracks)
+int tracks_decide(struct tracks *tracks)
 {
     struct accepted accepted = { av_calloc(tracks->count, sizeof *accepted.formats), 0 };
     int err = accepted.formats ? 0 : AVERROR(ENOMEM);
     struct track *end = tracks->all + tracks->count;
     for (struct track *track = tracks->all; track < end && err >= 0; track++)
-        if (track->video && video_encoder_is_open(track->video))
+        if (track->video ? video_encoder_is_open(track->video)
+                         : track->taken && track_is_video(track->source))
             err = offer_video(tracks, &accepted, track);
     for (struct track *track = tracks->all; track < end && err >= 0; track++)
-        if (track->taken && !track->video && !is_attachment(track->source))
+        if (track->taken && !track_is_video(track->source) && !is_attachment(track->source))
             err = offer_other(tracks, &accepted, track);
     av_free(accepted.formats);
     return err;
@@ -197,26 +206,46 @@ static int decide(struct tracks *tracks)
 
 /* ---- Streams ---- */
 
-static int add_stream(struct tracks *tracks, struct track *track)
+int tracks_describe_video(const struct tracks *tracks, const struct track *track, AVStream *stream)
 {
-    AVStream *stream = track->stream = avformat_new_stream(tracks->output, NULL);
-    if (!stream)
-        return AVERROR(ENOMEM);
-    stream->disposition = track->source->disposition;
+    int err = video_encoder_describe(track->video, stream);
+    if (err >= 0)
+        err = set_timecode(stream, track->source, tracks->params);
+    return err < 0 ? err : copy_track_tags(stream, track->source, tracks->params);
+}
+
+/* Video that comes encoded has been described already. */
+static int copy_video_description(AVStream *to, const AVStream *from)
+{
+    to->avg_frame_rate = from->avg_frame_rate;
+    int err = copy_track_format(to, from);
+    return err < 0 ? err : av_dict_copy(&to->metadata, from->metadata, 0);
+}
+
+static int describe_other(const struct tracks *tracks, const struct track *track, AVStream *stream)
+{
     int err;
-    if (track->video) {
-        err = video_encoder_describe(track->video, stream);
-        if (err >= 0)
-            err = set_timecode(stream, track->source, tracks->params);
-    } else if (track->recoder) {
+    if (track->recoder) {
         err = avcodec_parameters_copy(stream->codecpar, track->format);
         stream->time_base = track->recoder->encoder->time_base;
     } else {
         err = copy_track_format(stream, track->source);
         stream->codecpar->codec_tag = track->format->codec_tag;
     }
-    if (err >= 0)
-        err = copy_track_tags(stream, track->source, tracks->params);
+    return err < 0 ? err : copy_track_tags(stream, track->source, tracks->params);
+}
+
+static int add_stream(struct tracks *tracks, struct track *track)
+{
+    AVStream *stream = track->stream = avformat_new_stream(tracks->output, NULL);
+    if (!stream)
+        return AVERROR(ENOMEM);
+    stream->disposition = track->source->disposition;
+    int err = track->video                    ? tracks_describe_video(tracks, track, stream)
+              : track_is_video(track->source) ? copy_video_description(stream, track->source)
+                                              : describe_other(tracks, track, stream);
+    if (stream->codecpar->codec_id == AV_CODEC_ID_HEVC && tracks->features & IS_QUICKTIME)
+        stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1'); /* Apple's players want this one */
     /* Most readers of MP4 look for a track's title in its handler's name. */
     const AVDictionaryEntry *title = av_dict_get(stream->metadata, "title", NULL, 0);
     if (err >= 0 && title && tracks->features & IS_QUICKTIME)
@@ -272,7 +301,7 @@ static int add_attachment(struct tracks *tracks, struct track *track)
 int tracks_add_streams(struct tracks *tracks)
 {
     struct track *end = tracks->all + tracks->count;
-    int err = decide(tracks);
+    int err = tracks_decide(tracks);
     for (struct track *track = tracks->all; track < end && err >= 0; track++)
         if (track->format)
             err = add_stream(tracks, track);

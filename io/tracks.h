@@ -9,8 +9,8 @@
 
 struct track {
     const AVStream *source;
-    bool taken; /* its frames or packets are asked for */
-    struct video_encoder *video;
+    bool taken;                  /* its frames or packets are asked for */
+    struct video_encoder *video; /* NULL too if the video comes encoded */
     struct recoder *recoder;
     AVCodecParameters *format; /* as the container gets it; NULL if the track is left out */
     AVStream *stream;
@@ -37,7 +37,13 @@ void tracks_close(struct tracks *tracks);
 /* How many video tracks have had their first frame, or else how many have not. */
 int tracks_count_video(const struct tracks *tracks, bool begun);
 
-/* Adds a stream to the output for each track that it can hold. */
+/* Settles the format of each track, once the encoders are open. */
+int tracks_decide(struct tracks *tracks);
+
+/* Fills in a stream for a track whose encoder is open. */
+int tracks_describe_video(const struct tracks *tracks, const struct track *track, AVStream *stream);
+
+/* Decides, and adds a stream to the output for each track that it can hold. */
 int tracks_add_streams(struct tracks *tracks);
 
 /* The rest are for after the header has been written. */

@@ -30,7 +30,7 @@ struct video_encoder {
     AVFrame *first; /* its tags and side data, without the picture */
     struct fitter fitter;
     AVPacket *packet;
-    bool fixed_rate, noted_change, carries_captions;
+    bool is_open, fixed_rate, noted_change, carries_captions;
 
     /* FFmpeg 5.1 does not pass durations through an encoder, and MP4 needs the last one. */
     struct {
@@ -87,7 +87,7 @@ enum AVPixelFormat video_encoder_negotiate(struct video_encoder *encoder, const 
 
 bool video_encoder_is_open(const struct video_encoder *encoder)
 {
-    return encoder->sent_count > 0;
+    return encoder->is_open;
 }
 
 const AVCodecContext *video_encoder_context(const struct video_encoder *encoder)
@@ -231,7 +231,7 @@ static void list_losses(const struct video_encoder *encoder)
         list_add(losses, "Dolby Vision metadata");
 }
 
-static int open_encoder(struct video_encoder *encoder, const AVFrame *frame)
+int video_encoder_open(struct video_encoder *encoder, const AVFrame *frame)
 {
     if (encoder->choice_error < 0)
         return encoder->choice_error;
@@ -256,6 +256,7 @@ static int open_encoder(struct video_encoder *encoder, const AVFrame *frame)
              "%dx%d",
              codec->name, frame->width, frame->height, fitter->width, fitter->height);
     list_losses(encoder);
+    encoder->is_open = true;
     return 0;
 }
 
@@ -268,9 +269,6 @@ int video_encoder_describe(const struct video_encoder *encoder, AVStream *stream
     stream->time_base = context->time_base;
     stream->avg_frame_rate = context->framerate;
     stream->sample_aspect_ratio = context->sample_aspect_ratio;
-    if (context->codec_id == AV_CODEC_ID_HEVC &&
-        container_of(encoder->params.output)->features & IS_QUICKTIME)
-        stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1'); /* Apple's players want this one */
     const AVDictionaryEntry *timecode = av_dict_get(encoder->first->metadata, "timecode", NULL, 0);
     if (timecode)
         av_dict_set(&stream->metadata, "timecode", timecode->value, 0);
@@ -339,7 +337,7 @@ static int prepare(struct video_encoder *encoder, AVFrame **frame)
 {
     AVBPrint *losses = encoder->params.losses;
     side_data_drop_stale(*frame, losses);
-    int err = encoder->sent_count ? check_shape(encoder, *frame) : open_encoder(encoder, *frame);
+    int err = encoder->is_open ? check_shape(encoder, *frame) : video_encoder_open(encoder, *frame);
     if (err < 0 || (err = fit_frame(&encoder->fitter, frame)) < 0)
         return err;
     if (!encoder->carries_captions && av_frame_get_side_data(*frame, AV_FRAME_DATA_A53_CC))
@@ -372,7 +370,7 @@ static int encode(struct video_encoder *encoder, const AVFrame *frame)
 int video_encoder_write(struct video_encoder *encoder, const AVFrame *frame)
 {
     if (!frame)
-        return video_encoder_is_open(encoder) ? encode(encoder, NULL) : 0;
+        return encoder->sent_count ? encode(encoder, NULL) : 0;
     AVFrame *own = av_frame_clone(frame);
     int err = own ? prepare(encoder, &own) : AVERROR(ENOMEM);
     if (err >= 0)

@@ -30,6 +30,9 @@ void video_encoder_close(struct video_encoder **closed);
 enum AVPixelFormat video_encoder_negotiate(struct video_encoder *encoder, const AVFrame *frame,
                                            enum AVPixelFormat native);
 
+/* Opens the encoder as if this were the first frame, and does not encode it. */
+int video_encoder_open(struct video_encoder *encoder, const AVFrame *frame);
+
 /* Takes frames of any shape. NULL delivers all that is left. */
 int video_encoder_write(struct video_encoder *encoder, const AVFrame *frame);
 

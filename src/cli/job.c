@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "cli/fingerprint.h"
 #include "cli/stop.h"
 #include "io/camera.h"
 #include "io/network.h"
@@ -42,6 +43,11 @@ static int locate(struct job *job)
     if (job->output.kind == LOCATION_STDIO && isatty(STDOUT_FILENO) &&
         !(options->format && strstr(options->format, "md5")))
         return fail(WRONG_USAGE, "standard output is a terminal; pipe it on, or name a file");
+    if (file_is_part(&job->input))
+        return fail(WRONG_USAGE, "%s is a part; put it together with the others by --join",
+                    job->input.label);
+    if (options->part.count && (job->live || job->streams))
+        return fail(WRONG_USAGE, "--part is for files, and cannot slice a live input or output");
     if (options->output && location_overwrites(&job->output, &job->input))
         return fail(AVERROR(EEXIST), "%s is the input itself; write to another name",
                     job->output.label);
@@ -65,6 +71,8 @@ static int open_source(struct job *job)
     int err = source_open(&job->source, &job->input_params);
     if (err < 0)
         return err;
+    if (options->part.count && !source_is_seekable(job->source))
+        return fail(WRONG_USAGE, "--part needs a file; %s cannot be read twice", job->input.label);
     job->catalog = source_catalog(job->source);
     job->main_track = catalog_main_track(job->catalog);
     job->seekable = !job->writes && !job->live && source_is_seekable(job->source);
@@ -98,10 +106,12 @@ static int open_sinks(struct job *job)
         .live = job->live || job->streams,
         .catalog = job->catalog,
         .cut = &job->cut,
+        .part = options->part.count ? &job->slice.part : NULL,
     };
     int err = options->check ? checksum_checker_open(&job->checker, options->check) : 0;
     if (err >= 0 && (options->output || options->format))
         err = sink_open(&job->sink, &params);
+    job->writes_part = job->sink && job->sink->prime;
     job->records = job->checker || (job->sink && job->output.kind != LOCATION_CAMERA);
     return err;
 }
@@ -127,9 +137,29 @@ static int select_tracks(struct job *job)
     for (int i = 0; i < (int)job->catalog->nb_streams; i++)
         job->wanted[i] = i == job->main_track || i == job->sound_track ||
                          (job->sink && job->sink->takes && job->sink->takes(job->sink, i));
-    int err = source_select(job->source, job->wanted);
-    if (err >= 0 && job->options->start && !job->live && !job->options->loop)
-        err = source_skip(job->source, job->options->start, &job->first_frame);
+    return source_select(job->source, job->wanted);
+}
+
+struct survey job_survey(const struct job *job)
+{
+    return (struct survey){ &job->input_params, job->catalog, job->wanted, job->first_frame };
+}
+
+static int plan_part(struct job *job)
+{
+    struct survey survey = job_survey(job);
+    int err = slice_plan(&job->slice, &survey, job->options, job->filters);
+    job->joins_midway |= job->slice.skip > 0;
+    return err >= 0 && job->writes_part ? fingerprint_job(job) : err;
+}
+
+static int go_to_start(struct job *job)
+{
+    const struct options *options = job->options;
+    int err = options->part.count ? plan_part(job) : 0;
+    int64_t skip = options->part.count ? job->slice.skip : options->start;
+    if (err >= 0 && skip && !job->live && !options->loop)
+        err = source_skip(job->source, skip, &job->first_frame);
     return err;
 }
 
@@ -158,7 +188,9 @@ int job_open(struct job *job, const struct options *options)
         window_open(&job->window, job->input.label, &error) != HALO_OK)
         err = fail(AVERROR_EXTERNAL, "%s; %s", error.message,
                    job->writes ? "leave out --preview" : "to write a file instead, add -o out.mp4");
-    return err < 0 ? err : select_tracks(job);
+    if (err >= 0)
+        err = select_tracks(job);
+    return err < 0 ? err : go_to_start(job);
 }
 
 static int close_sink(struct sink **sink, enum outcome outcome)
@@ -179,6 +211,7 @@ void job_close(struct job *job)
 {
     job_close_sinks(job, OUTCOME_FAILED);
     window_close(&job->window);
+    slice_close(&job->slice);
     source_close(&job->source);
     av_freep(&job->wanted);
     hardware_close(&job->hardware);

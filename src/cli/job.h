@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "cli/hardware.h"
+#include "cli/slice.h"
 #include "display/window.h"
 #include "io/sink.h"
 #include "io/source.h"
@@ -24,6 +25,8 @@ struct job {
     int sound_track;     /* that the window plays, or -1 */
     int64_t first_frame; /* its time, if that is known before decoding; else AV_NOPTS_VALUE */
 
+    struct slice slice; /* with --part */
+
     struct location output;
     struct cut cut;
     struct sink *sink, *checker; /* either may be NULL */
@@ -34,11 +37,15 @@ struct job {
     bool streams;  /* the output is watched as it is written */
     bool seekable; /* the window may move about in the input */
     bool joins_midway, ingest_bgr, shows_progress;
+    bool writes_part;
     bool records; /* the output wants every frame */
 };
 
 /* The job is to be closed even if it fails to open, and must not be moved. */
 int job_open(struct job *job, const struct options *options);
+
+/* For reading the job's input a second time. */
+struct survey job_survey(const struct job *job);
 
 /* Returns the first failure to finish an output. Does nothing the second time. */
 int job_close_sinks(struct job *job, enum outcome outcome);

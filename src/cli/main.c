@@ -4,6 +4,7 @@
 #include <libavdevice/avdevice.h>
 #include <libavutil/time.h>
 
+#include "cli/join.h"
 #include "cli/pipeline.h"
 #include "cli/stop.h"
 #include "io/camera.h"
@@ -66,6 +67,8 @@ static int filter_video(const struct options *options)
 
     if (err >= 0 && report_has_damage())
         alert("%s is damaged or cut short; all that could be decoded was kept", job.input.label);
+    if (job.writes_part) /* a scheduler would run it again in vain, so --join gives the status */
+        report_forget_damage();
     if (err >= 0 && job.hardware.device) {
         if (options->stats)
             stats_print_stages(&stats, job.live);
@@ -97,7 +100,9 @@ int main(int argc, char **argv)
                                 : VERBOSITY_NORMAL);
     avdevice_register_all();
     if (err >= 0)
-        err = options_ask_for_information(&options) ? inform(&options) : filter_video(&options);
+        err = options_ask_for_information(&options) ? inform(&options)
+              : options.join                        ? join_parts(&options)
+                                                    : filter_video(&options);
     options_free(&options);
     return conclude(err);
 }

@@ -8,6 +8,7 @@
 #include <libavutil/parseutils.h>
 #include <libavutil/pixdesc.h>
 
+#include "io/part.h"
 #include "io/report.h"
 #include "io/timing.h"
 
@@ -87,6 +88,17 @@ static const char *parse_bytes(av_unused const struct option_spec *spec, void *f
     if (*end || strlen(text) > strlen(clean) + 1 || !(bytes >= 1e6 && bytes <= 1e15))
         return "a size from 1M up, such as 500M or 4G";
     *(int64_t *)field = (int64_t)bytes;
+    return NULL;
+}
+
+static const char *parse_part(av_unused const struct option_spec *spec, void *field,
+                              const char *text)
+{
+    char *slash, *end = NULL;
+    long number = strtol(text, &slash, 10), count = *slash == '/' ? strtol(slash + 1, &end, 10) : 0;
+    if (number < 1 || number > count || count > MAX_PARTS || *end)
+        return "K/N such as 2/8, with K from 1 to N, and N up to " AV_STRINGIFY(MAX_PARTS);
+    *(struct fraction *)field = (struct fraction){ (int)number, (int)count };
     return NULL;
 }
 
@@ -213,6 +225,11 @@ static const struct option_spec specs[] = {
     { NULL, 0, "decode-memory", "SIZE", "what they may use, on the host and on the GPU (default: 2G; a quarter)",
       INTO(decode_memory, parse_bytes) },
 
+    { "Many machines", 0, "part", "K/N", "do the Kth of N slices of the job, and write it as a part",
+      INTO(part, parse_part) },
+    { NULL, 0, "join", NULL, "the inputs are all the parts of a job: put them together",
+      INTO(join, parse_flag) },
+
     { "Information", 0, "stats", NULL, "print the time spent in each stage",
       INTO(stats, parse_flag) },
     { NULL, 'q', "quiet", NULL, "print only errors",
@@ -239,6 +256,7 @@ enum {
 void options_print_help(void)
 {
     puts("usage: halo INPUT [-f CHAIN] [-o OUTPUT] [OPTION...]\n"
+         "       halo --join PART... -o OUTPUT\n"
          "\n"
          "Filters video on the GPU or the CPU. INPUT is a file, an image pattern, a URL, camera,\n"
          "/dev/videoN, or - for standard input. With no output, a window shows the result.\n"
@@ -279,11 +297,9 @@ static const struct option_spec *find_spec(int code)
 static int take(struct options *options, int code, const char *word)
 {
     const int positional = 1;
-    if (code == positional && options->input)
-        return fail(WRONG_USAGE, "there is more than one input; an output follows -o, and a chain "
-                                 "that has spaces needs quotes");
     if (code == positional) {
-        options->input = optarg;
+        options->inputs[options->input_count++] = optarg;
+        options->input = options->inputs[0];
         return 0;
     }
     const struct option_spec *spec = find_spec(code == ':' ? optopt : code);
@@ -292,6 +308,9 @@ static int take(struct options *options, int code, const char *word)
                     (int)strcspn(word, "="), word);
     if (code == ':')
         return fail(WRONG_USAGE, "%s needs %s after it", word, spec->value);
+    if (!options->job_option &&
+        !av_match_name(spec->name, "join,output,overwrite,format,quiet,verbose"))
+        options->job_option = spec->name;
     const char *expected = spec->parse(spec, (char *)options + spec->offset, optarg);
     if (!expected)
         return 0;
@@ -305,18 +324,45 @@ bool options_ask_for_information(const struct options *options)
     return options->help || options->version || options->list_filters || options->list_devices;
 }
 
+static int check_join(const struct options *options)
+{
+    if (options->job_option)
+        return fail(WRONG_USAGE,
+                    "--join only puts parts together; --%s belongs where they are made",
+                    options->job_option);
+    if (!options->input || !options->output)
+        return fail(WRONG_USAGE,
+                    "--join needs parts and an output, as in --join *.part -o out.mp4");
+    return 0;
+}
+
+static int check_part(const struct options *options)
+{
+    if (options->loop || options->live || options->preview)
+        return fail(WRONG_USAGE, "--part cannot go with --loop, --live or --preview; drop one");
+    if (!options->output && !options->format && !options->check)
+        return fail(WRONG_USAGE, "--part needs an output, such as -o %d.mp4." PART_EXTENSION,
+                    options->part.number);
+    return 0;
+}
+
 static int check_combination(const struct options *options)
 {
     bool encodes = options->codec || options->encoder_options || options->lossless;
+    if (options->input_count > 1 && !options->join)
+        return fail(WRONG_USAGE, "there is more than one input; an output follows -o, and a chain "
+                                 "that has spaces needs quotes");
     if (options_ask_for_information(options))
         return 0;
+    if (options->join)
+        return check_join(options);
     if (!options->input)
         return fail(WRONG_USAGE, "there is no input; try halo clip.mp4 -f gaussian=2, or --help");
     if (options->format && !options->output && strcmp(options->format, "null") != 0)
         return fail(WRONG_USAGE, "--format %s needs -o; -o - is standard output", options->format);
     if (encodes && !options->output && !options->format)
         return fail(WRONG_USAGE, "there is nothing to encode to; add -o OUTPUT");
-    return 0;
+    return options->part.count ? check_part(options) : 0;
 }
 
 int options_parse(struct options *options, int argc, char **argv)
@@ -332,8 +378,8 @@ int options_parse(struct options *options, int argc, char **argv)
             av_strlcatf(letters, sizeof letters, "%c%s", spec->letter, spec->value ? ":" : "");
     }
 
-    *options = (struct options){ 0 };
-    int err = 0;
+    *options = (struct options){ .inputs = av_calloc(argc, sizeof *options->inputs) };
+    int err = options->inputs ? 0 : AVERROR(ENOMEM);
     for (int word = 1, code;
          err >= 0 && (code = getopt_long(argc, argv, letters, long_options, NULL)) >= 0;
          word = optind)
@@ -347,6 +393,7 @@ int options_parse(struct options *options, int argc, char **argv)
 
 void options_free(struct options *options)
 {
+    av_freep(&options->inputs);
     av_freep(&options->filters);
     av_dict_free(&options->encoder_options);
     av_dict_free(&options->input_options);

@@ -9,7 +9,9 @@
 
 /* Strings point into argv, but for `filters`. What was not given is NULL, zero or false. */
 struct options {
-    const char *input;
+    const char *input;   /* the first of these */
+    const char **inputs; /* only --join takes several */
+    int input_count;
     char *filters;
 
     const char *output, *format, *check;
@@ -28,6 +30,12 @@ struct options {
     const char *backend, *isa, *ingest, *decoder;
     int64_t device, threads, decoders;
     int64_t decode_memory; /* bytes */
+
+    struct fraction {
+        int number, count;
+    } part;
+    bool join;
+    const char *job_option; /* the name of the first option that --join has no use for */
 
     bool stats, quiet, verbose;
     bool help, version, list_filters, list_devices;

@@ -4,6 +4,7 @@
 
 #include <libavutil/time.h>
 
+#include "cli/other_tracks.h"
 #include "cli/stages.h"
 #include "cli/stop.h"
 #include "cli/viewer.h"
@@ -120,7 +121,7 @@ static int decode(struct pipeline *pipeline)
     int wanted_tracks = 0;
     for (unsigned i = 0; i < job->catalog->nb_streams; i++)
         wanted_tracks += job->wanted[i];
-    int64_t lag = job->live ? SECOND / 2 : 2 * SECOND;
+    int64_t lag = job->live ? SECOND / 2 : LONGEST_LAG;
     struct span span = {
         .catalog = job->catalog,
         .main_track = job->main_track,
@@ -129,9 +130,13 @@ static int decode(struct pipeline *pipeline)
         .frames = job->options->frames,
         .first_frame = job->first_frame,
         .rebase = job->options->start || job->live,
+        .slice = job->options->part.count ? &job->slice : NULL,
         .cut = &job->cut,
         .output = &pipeline->queues[DECODED],
     };
+    int err = span_open(&span);
+    if (err < 0)
+        return err;
     return run_decode_stage(&(struct decode_stage){
         .input = &pipeline->queues[PACKETS],
         .span = &span,
@@ -144,7 +149,7 @@ static int decode(struct pipeline *pipeline)
         .seekable = job->seekable,
         .newest_wins = !job->records && wanted_tracks == 1,
         .max_age = job->records ? RECORDING_BACKLOG : WATCHING_BACKLOG,
-        .lag = wanted_tracks > 1 ? lag : 0,
+        .lag = wanted_tracks > 1 && !span.slice ? lag : 0,
     });
 }
 
@@ -177,6 +182,13 @@ static int write_output(struct pipeline *pipeline)
         .stats = pipeline->stats,
         .paced = job->streams && !job->live,
     });
+}
+
+static int complete_last_part(struct pipeline *pipeline)
+{
+    struct job *job = pipeline->job;
+    struct survey survey = job_survey(job);
+    return copy_other_tracks(&survey, job->options->start, &job->cut, job->sink);
 }
 
 /* On a thread, like a stage, so that a write to a pipe that nobody reads can be broken off. */
@@ -269,7 +281,10 @@ static void update_progress(struct pipeline *pipeline)
     int64_t total = has_end ? job->catalog->duration - options->start : 0;
     if (options->duration && (!has_end || options->duration < total))
         total = options->duration;
-    stats_show_progress(stats, total, options->frames);
+    if (options->part.count)
+        stats_show_progress(stats, job->slice.offset, job->slice.length, 0);
+    else
+        stats_show_progress(stats, 0, total, options->frames);
 }
 
 static void obey_stop(struct pipeline *pipeline)
@@ -350,6 +365,12 @@ int pipeline_run(struct job *job, struct stats *stats)
     if (job->window)
         watch(&pipeline);
     supervise(&pipeline);
+    if (job->writes_part && job->slice.part.number == job->slice.part.count && !pipeline.error &&
+        !stop_requested()) {
+        job->input_unwanted = false;
+        start(&pipeline, STAGE_READ, complete_last_part);
+        supervise(&pipeline);
+    }
 
     /* A live source has no end but a stop, and neither has a window. */
     pipeline.interrupted = !job->live && (job->writes ? stop_requested() : stop_was_signalled());

@@ -33,6 +33,7 @@ struct item {
     int64_t time;                    /* since the source's first frame */
     int64_t read_at;                 /* by av_gettime_relative() */
     int region_width, region_height; /* of the picture that regions are measured on */
+    bool is_context;                 /* a frame that is filtered only for the sake of others */
     unsigned serial; /* which seek, or which filters; a filtered frame has that of its filters */
 };
 

@@ -4,9 +4,6 @@
 #include "io/compat.h"
 #include "io/timing.h"
 
-/* Containers round times to the millisecond, and so do people. */
-#define TOLERANCE (MILLISECOND / 2)
-
 #define LONGEST_SNAP (100 * MILLISECOND)
 
 /* These bound memory when the main track starts long after the others, or ends long before. */
@@ -37,22 +34,20 @@ static void trim(AVPacket *packet, const AVCodecParameters *codec, int64_t head,
     packet->duration = FFMAX(packet->duration - to_ticks(head + tail, packet->time_base), 0);
 }
 
-/* Cuts a packet to fit. Returns false if nothing of it is wanted. */
-static bool fit_packet(const struct span *span, AVPacket *packet)
+bool cut_packet(const struct cut *cut, bool rebase, const AVCodecParameters *codec,
+                AVPacket *packet)
 {
-    const AVCodecParameters *codec = span->catalog->streams[packet->stream_index]->codecpar;
     int64_t start = packet_start(packet), end = packet_end(packet);
-    int64_t begin = span->cut->begin;
+    int64_t begin = cut->begin;
     if (start == AV_NOPTS_VALUE)
         return true;
     int64_t preroll = codec->codec_type == AVMEDIA_TYPE_AUDIO ? AUDIO_PREROLL : 0;
     /* A subtitle with no duration lasts until the next, so an early one may well be seen. */
-    bool is_past = start < begin && end <= begin - preroll && (span->rebase || end > start);
-    if (start >= span->cut->end || is_past)
+    bool is_past = start < begin && end <= begin - preroll && (rebase || end > start);
+    if (start >= cut->end || is_past)
         return false;
-    if (start < begin || end > span->cut->end)
-        trim(packet, codec, FFMAX(begin - start, 0),
-             end > span->cut->end ? end - span->cut->end : 0);
+    if (start < begin || end > cut->end)
+        trim(packet, codec, FFMAX(begin - start, 0), end > cut->end ? end - cut->end : 0);
     packet_shift(packet, -begin);
     return packet->size || end == start;
 }
@@ -64,13 +59,15 @@ static bool fit_frame(const struct span *span, struct item *item)
     if (to_microseconds(FRAME_DURATION(item->frame), item->frame->time_base) - LONGEST_SNAP > left)
         FRAME_DURATION(item->frame) = FFMAX(to_ticks(left, item->frame->time_base), 1);
     shift_frame(item->frame, -span->cut->begin);
-    return (!span->rebase || item->position >= span->cut->begin - TOLERANCE) &&
-           item->position < span->cut->end - TOLERANCE;
+    return (!span->rebase || item->position >= span->cut->begin - TIME_TOLERANCE) &&
+           item->position < span->cut->end - TIME_TOLERANCE;
 }
 
 static int settle(struct span *span, struct item *item)
 {
-    if (span->begun && (item->frame ? fit_frame(span, item) : fit_packet(span, item->packet)))
+    const AVCodecParameters *codec = span->catalog->streams[item->track]->codecpar;
+    if (span->begun && (item->frame ? fit_frame(span, item)
+                                    : cut_packet(span->cut, span->rebase, codec, item->packet)))
         return queue_push(span->output, item);
     item_free(item);
     return 0;
@@ -120,14 +117,28 @@ static void begin(struct span *span, int64_t position)
         span->cut->end = asked + span->duration;
 }
 
+static int settle_in_slice(struct span *span, struct item *item)
+{
+    int place = slice_place(span->slice, item->position);
+    item->is_context = place == PLACE_CONTEXT;
+    if (place == PLACE_CONTEXT || place == PLACE_INSIDE)
+        return settle(span, item);
+    if (place == PLACE_LATE) {
+        span->over = true;
+        span->cut->end = item->position;
+    }
+    item_free(item);
+    return FFMIN(place, 0);
+}
+
 static int add_main_frame(struct span *span, struct item *item)
 {
     if (span->first_frame == AV_NOPTS_VALUE)
         span->first_frame = item->position;
     int64_t time = item->position - span->first_frame;
-    bool early = span->start && time < span->start - TOLERANCE;
+    bool early = span->start && time < span->start - TIME_TOLERANCE;
     bool late = (span->frames && span->frames_kept == span->frames) ||
-                (span->duration && time >= span->start + span->duration - TOLERANCE);
+                (span->duration && time >= span->start + span->duration - TIME_TOLERANCE);
     span->horizon = item->position;
     if (late && !span->over) {
         span->over = true;
@@ -139,14 +150,28 @@ static int add_main_frame(struct span *span, struct item *item)
     }
     if (!span->frames_kept++)
         begin(span, item->position);
-    int err = settle(span, item);
+    int err = span->slice ? settle_in_slice(span, item) : settle(span, item);
     return err < 0 ? err : release(span, 0);
+}
+
+int span_open(struct span *span)
+{
+    if (!span->slice || !span->slice->opening)
+        return 0;
+    struct item item = { .kind = ITEM_FRAME, .track = span->main_track };
+    FFSWAP(AVFrame *, item.frame, span->slice->opening);
+    item.position = to_microseconds(item.frame->pts, item.frame->time_base);
+    return add_main_frame(span, &item);
 }
 
 int span_add(struct span *span, struct item *item)
 {
     if (item->kind == ITEM_FRAME && item->track == span->main_track)
         return add_main_frame(span, item);
+    if (span->slice) {
+        item_free(item);
+        return 0;
+    }
     if (is_decided(span, item))
         return settle(span, item);
     if (!av_dynarray2_add((void **)&span->held, &span->held_count, sizeof *item,

@@ -4,7 +4,7 @@
 #define HALO_CLI_SPAN_H
 
 #include "cli/queue.h"
-#include "io/sink.h"
+#include "cli/slice.h"
 
 /* The owner sets the first group of fields, and zeroes the rest. */
 struct span {
@@ -13,6 +13,7 @@ struct span {
     int64_t start, duration, frames; /* 0 for no limit */
     int64_t first_frame;             /* its position, or AV_NOPTS_VALUE if not known yet */
     bool rebase;                     /* count the output's time from the first frame kept */
+    struct slice *slice; /* optional; narrows the span to a part's frames, with no other track */
     struct cut *cut;
     struct queue *output;
 
@@ -24,6 +25,9 @@ struct span {
     bool over;       /* the main track has passed the end, so cut->end is final */
 };
 
+/* Takes the span's first frame from the slice, if decoding begins after it. */
+int span_open(struct span *span);
+
 /* Takes a frame or a packet, and passes it on, holds it or frees it. */
 int span_add(struct span *span, struct item *item);
 
@@ -31,5 +35,10 @@ int span_add(struct span *span, struct item *item);
 int span_flush(struct span *span);
 
 void span_close(struct span *span);
+
+/* Cuts a packet of another track as a span does, and counts its time from the cut's beginning.
+ * Returns false if nothing of it is wanted. */
+bool cut_packet(const struct cut *cut, bool rebase, const AVCodecParameters *codec,
+                AVPacket *packet);
 
 #endif

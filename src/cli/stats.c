@@ -45,10 +45,12 @@ static void append_clock(char *line, size_t size, double time)
         av_strlcatf(line, size, "%ld:%02ld", seconds / 60, seconds % 60);
 }
 
-void stats_show_progress(const struct stats *stats, int64_t total_time, int64_t total_frames)
+void stats_show_progress(const struct stats *stats, int64_t first_time, int64_t total_time,
+                         int64_t total_frames)
 {
     int64_t frames = stats->frames, dropped = stats->dropped;
-    double by_time = total_time > 0 ? (double)stats->progress / (double)total_time : 0;
+    double by_time =
+        total_time > 0 ? (double)(stats->progress - first_time) / (double)total_time : 0;
     double by_frames = total_frames ? (double)frames / (double)total_frames : 0;
     double done = fmin(fmax(by_time, by_frames), 1);
 

@@ -33,7 +33,8 @@ struct stats {
 void stats_add_delay(struct stats *stats, int64_t delay);
 
 /* Draws the progress line. `total_time` and `total_frames` are 0 if unknown. */
-void stats_show_progress(const struct stats *stats, int64_t total_time, int64_t total_frames);
+void stats_show_progress(const struct stats *stats, int64_t first_time, int64_t total_time,
+                         int64_t total_frames);
 
 /* The closing line. `verdict` follows the number of frames. */
 void stats_print_summary(const struct stats *stats, const char *verdict,

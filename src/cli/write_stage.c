@@ -22,12 +22,19 @@ static int write_frame(const struct write_stage *stage, const struct item *item,
     return result;
 }
 
+static int show_context(struct sink *output, const struct item *item)
+{
+    return output && output->prime ? output->prime(output, item->frame) : 0;
+}
+
 int run_write_stage(const struct write_stage *stage)
 {
     struct pacer pacer = { 0 };
     int result = 0;
     for (struct item item; result == 0 && queue_pop(stage->input, &item, true) >= 0;) {
-        if (item.kind == ITEM_FRAME)
+        if (item.is_context)
+            result = show_context(stage->output, &item);
+        else if (item.kind == ITEM_FRAME)
             result = write_frame(stage, &item, &pacer);
         else
             result = stage->output->write_packet(stage->output, item.packet);

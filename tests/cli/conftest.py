@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-pytest.register_assert_rewrite("faithful", "harness")
+pytest.register_assert_rewrite("faithful", "harness", "parts")
 
 from harness import HALO, need_tools, words  # noqa: E402
 

@@ -1,4 +1,4 @@
-PACKAGES += openssl
+PACKAGES += openssl parallel
 
 # Preloaded into halo, so it is built without the sanitizers that CFLAGS may name.
 $(BUILD)/fake_camera.so: tests/cli/fake_camera.c | $(filter setup,$(MAKECMDGOALS))

@@ -3,8 +3,9 @@
 from fractions import Fraction
 
 import pytest
-from faithful import check_transcode
-from harness import CLIPS, ffmpeg_hashes, halo, halo_hashes
+from faithful import check_transcode, is_video
+from harness import CLIPS, ffmpeg_hashes, halo, halo_hashes, streams
+from parts import check_join
 
 FILES = sorted(path for path in CLIPS.glob("*.*") if path.suffix != ".md")
 ABSENT = pytest.param(None, marks=pytest.mark.skip(reason=f"there are no clips in {CLIPS}"))
@@ -32,3 +33,12 @@ def test_a_span_has_the_frames_of_the_whole(clip):
 @pytest.mark.parametrize("container", [".mp4", ".mkv", ".webm"])
 def test_transcode_loses_nothing(clip, container):
     check_transcode(clip, container)
+
+
+@each_clip
+def test_parts_have_the_frames_and_tracks_of_the_whole(clip):
+    chain = "-f temporal"
+    slices = [halo_hashes(clip, chain, f"--part {number}/3") for number in (1, 2, 3)]
+    assert sum(slices, []) == halo_hashes(clip, chain)
+    if sum(map(is_video, streams(clip))) == 1:
+        check_join(clip, f"{chain} --preset ultrafast", 3, ".mp4")

@@ -1,0 +1,12 @@
+/* The last part of a job carries the sound, subtitles and data of all of it. */
+#ifndef HALO_CLI_OTHER_TRACKS_H
+#define HALO_CLI_OTHER_TRACKS_H
+
+#include "io/sink.h"
+#include "io/survey.h"
+
+/* Reads the input again from `start`, and gives the sink the packets that lie within the cut. */
+int copy_other_tracks(struct survey *survey, int64_t start, const struct cut *cut,
+                      struct sink *sink);
+
+#endif
