@@ -165,25 +165,33 @@ static void record_track(struct record *record, AVStream *track)
     }
 }
 
+static AVChapter *add_chapter(AVFormatContext *catalog)
+{
+    AVChapter *chapter = av_mallocz(sizeof *chapter);
+    int count = (int)catalog->nb_chapters;
+    if (chapter && av_dynarray_add_nofree(&catalog->chapters, &count, chapter) < 0)
+        av_freep(&chapter);
+    catalog->nb_chapters = count;
+    return chapter;
+}
+
+static void record_chapter(struct record *record, AVChapter *chapter)
+{
+    RECORD_FIELD(record, chapter->id);
+    record_time_base(record, &chapter->time_base);
+    RECORD_FIELD(record, chapter->start);
+    RECORD_FIELD(record, chapter->end);
+    record_tags(record, &chapter->metadata);
+}
+
 static void record_chapters(struct record *record, AVFormatContext *catalog)
 {
     int count = record_count(record, (int)catalog->nb_chapters);
-    if (record->reading)
-        catalog->chapters = av_calloc(count + 1, sizeof *catalog->chapters);
     for (int i = 0; i < count && !record->error; i++) {
-        if (record->reading && catalog->chapters &&
-            (catalog->chapters[i] = av_mallocz(sizeof **catalog->chapters)))
-            catalog->nb_chapters++;
-        if (i == (int)catalog->nb_chapters) {
-            record_check(record, AVERROR(ENOMEM));
-            return;
-        }
-        AVChapter *chapter = catalog->chapters[i];
-        RECORD_FIELD(record, chapter->id);
-        record_time_base(record, &chapter->time_base);
-        RECORD_FIELD(record, chapter->start);
-        RECORD_FIELD(record, chapter->end);
-        record_tags(record, &chapter->metadata);
+        AVChapter *chapter = record->reading ? add_chapter(catalog) : catalog->chapters[i];
+        if (chapter)
+            record_chapter(record, chapter);
+        record_check(record, chapter ? 0 : AVERROR(ENOMEM));
     }
 }
 

@@ -294,7 +294,7 @@ def test_gnu_parallel_retries_a_part_that_was_killed():
             kill -KILL $!
         fi
         wait $!""")
-    command = "parallel -j2 --retries 2 sh work ::: 1 2 3"
+    command = "parallel --sshlogin 2/: --retries 2 sh work ::: 1 2 3"
     environment = {**os.environ, "PARALLEL_HOME": os.getcwd()}
     subprocess.run(command.split(), env=environment, check=True, timeout=TIMEOUT)
     said = halo("--join", sorted(Path().glob("*.part")), "-o out.mkv").stderr
