@@ -50,6 +50,18 @@ static int find_lead_in(struct slice *slice, struct survey *survey, int64_t span
     }
 }
 
+/* Only counting frames from the span's first tells where --frames ends. There are no more frames
+ * than packets, so a slice that ends enough packets before `span_end` need not count. */
+static int must_count_frames(const struct slice *slice, struct survey *survey, int64_t span_end)
+{
+    if (slice->end >= span_end)
+        return true;
+    int64_t needed = PACKETS_A_FRAME * (slice->reach.after + 1) + MAX_REORDER_DEPTH;
+    struct stretch stretch = { slice->end, span_end, needed };
+    int err = survey_stretch(survey, &stretch);
+    return err < 0 ? err : stretch.packets < needed;
+}
+
 static int divide(struct slice *slice, struct survey *survey, const struct options *options)
 {
     int number = slice->part.number, count = slice->part.count;
@@ -65,11 +77,12 @@ static int divide(struct slice *slice, struct survey *survey, const struct optio
     if (number < count)
         slice->end = begin + av_rescale(length, number, count) - TIME_TOLERANCE;
     err = find_lead_in(slice, survey, begin);
-
-    /* Where --frames ends is known only by counting them all. */
-    if (slice->lead_in > begin && !options->frames)
+    if (err < 0 || slice->lead_in <= begin)
+        return err;
+    int must_count = options->frames ? must_count_frames(slice, survey, end) : false;
+    if (!must_count)
         slice->skip = slice->lead_in - survey->first_frame;
-    return err;
+    return FFMIN(must_count, 0);
 }
 
 int slice_plan(struct slice *slice, struct survey *survey, const struct options *options,

@@ -1,5 +1,6 @@
 """--part and --join."""
 
+import contextlib
 import os
 import re
 import shlex
@@ -7,6 +8,7 @@ import shutil
 import signal
 import struct
 import subprocess
+import threading
 import zlib
 from pathlib import Path
 
@@ -31,6 +33,7 @@ from harness import (
     wait_for,
 )
 from parts import check_join, make_parts
+from servers import Server, read_request
 
 CHAIN = "-f denoise,temporal=5,fill=red:rect=9x9+3+3:from=1.3:to=2.5"
 EXACT = CHAIN + " --lossless"
@@ -66,6 +69,14 @@ def test_joined_parts_equal_a_single_run(name):
 )
 def test_parts_of_a_span(name, span):
     check_join(make_source(name), f"{EXACT} {span}", 3, ".mov")
+
+
+def test_only_the_end_of_frames_is_found_by_counting():
+    ffmpeg(pattern(seconds=8), H264, "in.mp4")
+    check_join("in.mp4", EXACT + " --frames 180", 4)
+    spoil("in.mp4", 0.4)
+    halo("in.mp4 --frames 180 --part 3/4 --format null")
+    halo("in.mp4 --frames 180 --part 4/4 --format null", status=3)
 
 
 def test_an_edit_list():
@@ -152,6 +163,26 @@ def test_parts_hold_no_names_and_nothing_that_a_region_conceals():
         halo("--join", names, "-y -o out.mkv")
         for written in b"".join(Path(n).read_bytes() for n in names), Path("out.mkv").read_bytes():
             assert [secret for secret in private if secret in written] == found
+
+
+def test_a_part_from_a_url_to_standard_output():
+    ffmpeg(pattern(seconds=4), tone(4), H264, "-metadata comment=hunter22 in.mp4")
+    body = Path("in.mp4").read_bytes()
+
+    def answer(connection):
+        with connection, contextlib.suppress(OSError):
+            start = int(read_request(connection.makefile("rb"))[1]["Range"][6:].split("-")[0])
+            head = f"Content-Range: bytes {start}-{len(body) - 1}/{len(body)}\r\nConnection: close"
+            connection.sendall(f"HTTP/1.1 206 Part\r\n{head}\r\n\r\n".encode() + body[start:])
+
+    server = Server(*[lambda call: threading.Thread(target=answer, args=[call.dup()]).start()] * 99)
+    url = f"http://me:hunter22@{server.address}/in.mp4"
+    last = halo(url, EXACT, "--part 2/2 -o -").stdout
+    assert b"hunter22" not in last and server.address.encode() not in last
+    Path("2.part").write_bytes(last)
+    halo("in.mp4", EXACT, "--part 1/2 -o 1.part")
+    halo("--join 1.part 2.part -o out.mkv")
+    assert ffmpeg_hashes("out.mkv") == halo_hashes("in.mp4", CHAIN)
 
 
 def test_slices_are_even_and_their_checksums_are_those_of_the_whole():
