@@ -67,6 +67,7 @@ static void begin_band(struct strip *strip, const struct cpu_runner *runner, flo
     const struct pass *pass = &runner->plan->passes[p];
     const struct scheduled_pass *scheduled = &runner->schedule.passes[p];
     strip->pass = pass;
+    strip->method = &scheduled->method;
     for (int i = 0; i < pass->input_count; i++) {
         struct view *view = &strip->inputs[i];
         *view = view_of(runner, thread_memory, pass->inputs[i]);
@@ -117,7 +118,7 @@ static void run_band(void *opaque, int task, int thread)
                 continue;
             strip->area.y0 = strip->area.y1;
             strip->area.y1 = end;
-            cpu->kernels[pass->primitive](strip);
+            cpu->kernels[strip->method->kernel](strip);
         }
     }
 }

@@ -58,6 +58,24 @@ static bool assign_stages(struct schedule *s, const struct plan *plan, int *reac
     return changed;
 }
 
+static void join_streams(struct schedule *s, const struct plan *plan, int a, int b)
+{
+    int kept = FFMIN(s->passes[a].stream, s->passes[b].stream);
+    int merged = FFMAX(s->passes[a].stream, s->passes[b].stream);
+    for (int p = merged; p < plan->pass_count; p++)
+        if (s->passes[p].stream == merged)
+            s->passes[p].stream = kept;
+}
+
+/* Kernels write interleaved samples by whole pixels, so no two threads may share such a row. */
+static bool write_same_rows(const struct plan *plan, int p, int q)
+{
+    const struct plane *a = &plan->planes[plan->passes[p].outputs[0]];
+    const struct plane *b = &plan->planes[plan->passes[q].outputs[0]];
+    return a->home == PLANE_OUTPUT && b->home == PLANE_OUTPUT && a->data_index == b->data_index &&
+           a->first_row == b->first_row;
+}
+
 static void link_streams(struct schedule *s, const struct plan *plan)
 {
     for (int p = 0; p < plan->pass_count; p++)
@@ -67,14 +85,14 @@ static void link_streams(struct schedule *s, const struct plan *plan)
         for (int i = 0; i < pass->input_count; i++) {
             if (s->whole[pass->inputs[i]])
                 continue;
-            struct scheduled_pass *producer = &s->passes[plan->planes[pass->inputs[i]].producer];
-            producer->lead = FFMAX(producer->lead, s->passes[p].lead + pass->radius_y);
-            int kept = FFMIN(producer->stream, s->passes[p].stream);
-            int merged = FFMAX(producer->stream, s->passes[p].stream);
-            for (int q = merged; q < plan->pass_count; q++)
-                if (s->passes[q].stream == merged)
-                    s->passes[q].stream = kept;
+            int producer = plan->planes[pass->inputs[i]].producer;
+            int *lead = &s->passes[producer].lead;
+            *lead = FFMAX(*lead, s->passes[p].lead + pass->radius_y);
+            join_streams(s, plan, producer, p);
         }
+        for (int q = 0; q < p; q++)
+            if (s->stages[q] == s->stages[p] && write_same_rows(plan, p, q))
+                join_streams(s, plan, q, p);
     }
 }
 
@@ -98,13 +116,14 @@ static int widest_row(const struct plan *plan, const struct pass *pass)
     return FFMAX(width, (int)(pass->weights[width - 1] - pass->weights[0]) + pass->sweep.taps);
 }
 
-static int window_rows(const struct pass *pass)
+static int window_rows(const struct pass *pass, int kernel)
 {
     if (pass->primitive == PRIMITIVE_SLIDE)
         return pass->sweep.vertical;
     if (!pass->radius_x && !pass->radius_y)
         return 0;
-    return (2 * pass->radius_y + BLOCK_ROWS) * (pass->last_frame - pass->first_frame + 1);
+    int frames = pass->last_frame - pass->first_frame + 1;
+    return (2 * pass->radius_y + BLOCK_ROWS) * frames + (kernel == KERNEL_BOX);
 }
 
 /* A thread runs one stream at a time, so all streams lay their rings over the same memory. */
@@ -125,8 +144,8 @@ static void place_rings(struct schedule *s, const struct plan *plan)
             const struct plane *output = &plan->planes[pass->outputs[0]];
             if (s->passes[p].stream != stream)
                 continue;
-            s->passes[p].window =
-                place_ring(&used, output->width, pass->radius_x, window_rows(pass));
+            s->passes[p].window = place_ring(&used, output->width, pass->radius_x,
+                                             window_rows(pass, s->passes[p].method.kernel));
             int rows = FFMIN(STRIP_ROWS + 2 * s->passes[p].lead, output->height);
             for (int i = 0; i < pass->output_count && !s->whole[pass->outputs[0]]; i++)
                 s->rings[pass->outputs[i]] = place_ring(&used, output->width, 0, rows);
@@ -177,6 +196,8 @@ bool schedule_make(struct schedule *s, const struct plan *plan, int threads)
     if (!allocated)
         return false;
 
+    for (int p = 0; p < plan->pass_count; p++)
+        s->passes[p].method = method_for(plan, &plan->passes[p]);
     link_streams(s, plan);
     place_rings(s, plan);
     struct storage_params storage = { .moments = s->stages,

@@ -21,6 +21,7 @@ struct ring_place {
 };
 
 struct scheduled_pass {
+    struct method method;
     int stream; /* named by its first pass */
     int lead;   /* rows that it must compute beyond each end of a band, for its readers */
     struct ring_place window;

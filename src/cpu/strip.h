@@ -2,7 +2,7 @@
 #ifndef HALO_CPU_STRIP_H
 #define HALO_CPU_STRIP_H
 
-#include "core/plan.h"
+#include "cpu/method.h"
 
 enum {
     BLOCK_ROWS = 4,  /* rows that a kernel computes together, in registers */
@@ -32,6 +32,7 @@ struct row_ring {
 
 struct strip {
     const struct pass *pass;
+    const struct method *method;
     struct view inputs[MAX_OPERANDS], outputs[MAX_OPERANDS];
     struct rect area;   /* to compute now */
     struct rect inside; /* of a blend, in this tick */
@@ -44,8 +45,8 @@ struct strip {
 
 typedef void cpu_kernel(struct strip *strip);
 
-extern cpu_kernel *const cpu_kernels_baseline[PRIMITIVE_COUNT];
-extern cpu_kernel *const cpu_kernels_avx2[PRIMITIVE_COUNT];
-extern cpu_kernel *const cpu_kernels_avx512[PRIMITIVE_COUNT];
+extern cpu_kernel *const cpu_kernels_baseline[KERNEL_COUNT];
+extern cpu_kernel *const cpu_kernels_avx2[KERNEL_COUNT];
+extern cpu_kernel *const cpu_kernels_avx512[KERNEL_COUNT];
 
 #endif

@@ -8,7 +8,8 @@
 void FOR_THIS_ISA(blend)(struct strip *strip)
 {
     const struct pass *pass = strip->pass;
-    const struct view *output = &strip->outputs[0];
+    struct view output = strip->outputs[0];
+    output.own_floats = false; /* what follows the region in a row is not slack */
     struct strip part = *strip;
     part.area = rect_intersection(strip->area, strip->inside);
     int pitch = FFALIGN(pass->inside.x1 - pass->inside.x0, 16), x0 = part.area.x0,
@@ -27,6 +28,6 @@ void FOR_THIS_ISA(blend)(struct strip *strip)
             real share = shares ? real_load(shares + x - pass->inside.x0) : real_of(1);
             real_store(out + x, blend(real_load(outside + x), real_load(inside + x), share));
         }
-        pack_row(output, y, out, x0, x1);
+        pack_row(&output, y, out + x0, x0, x1);
     }
 }

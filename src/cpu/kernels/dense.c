@@ -25,11 +25,12 @@ INLINE void add_row(real sums[BLOCK_ROWS][VECTORS], const float *row, const floa
     }
 }
 
-static void correlate_rows(struct strip *strip, const float *const *rows, float *const *out)
+INLINE void correlate(const struct strip *strip, struct chunk chunk, int width)
 {
-    int width = 2 * strip->pass->radius_x + 1, height = 2 * strip->pass->radius_y + 1;
+    const float *const *rows = chunk.rows;
+    int height = 2 * strip->pass->radius_y + 1;
     const float *weights = strip->pass->weights, *last_row = weights + (height - 1) * width;
-    for (int x = strip->area.x0; x < strip->area.x1; x += VECTORS * LANES) {
+    for (int x = chunk.x0; x < chunk.x1; x += VECTORS * LANES) {
         real sums[BLOCK_ROWS][VECTORS] = { 0 };
         int left = x - width / 2;
         add_row(sums, rows[0] + left, weights, width, 0, 0);
@@ -46,12 +47,24 @@ static void correlate_rows(struct strip *strip, const float *const *rows, float 
         for (int i = 0; i < BLOCK_ROWS; i++) {
             UNROLL
             for (int v = 0; v < VECTORS; v++)
-                real_store(out[i] + x + v * LANES, real_fma(sums[i][v], gain, bias));
+                real_store(chunk.out[i] + x - chunk.x0 + v * LANES,
+                           real_fma(sums[i][v], gain, bias));
         }
     }
 }
 
+static void dense_chunk(const struct strip *strip, struct chunk chunk)
+{
+    int width = 2 * strip->pass->radius_x + 1;
+    if (width == 3)
+        correlate(strip, chunk, 3);
+    else if (width == 5)
+        correlate(strip, chunk, 5);
+    else
+        correlate(strip, chunk, width);
+}
+
 void FOR_THIS_ISA(dense)(struct strip *strip)
 {
-    filter_blocks(strip, correlate_rows);
+    filter_chunks(strip, unpack_row, dense_chunk);
 }

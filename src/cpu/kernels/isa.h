@@ -1,6 +1,12 @@
-/* Which instruction set this build of the kernels is for. */
+/* The vectors of the instruction set that this build of the kernels is for, and the few operations
+ * on them that C has no operator for. The generic forms serve SSE2 and NEON. */
 #ifndef HALO_CPU_KERNELS_ISA_H
 #define HALO_CPU_KERNELS_ISA_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
 
 #include "core/sampling.h"
 
@@ -8,15 +14,287 @@
 #include <immintrin.h>
 #define LANES 16
 #define FOR_THIS_ISA(name) name##_avx512
+#define X86(name) _mm512_##name
+#define EACH_LANE(f, n)                                                                            \
+    f(0, n), f(1, n), f(2, n), f(3, n), f(4, n), f(5, n), f(6, n), f(7, n), f(8, n), f(9, n),      \
+        f(10, n), f(11, n), f(12, n), f(13, n), f(14, n), f(15, n)
+typedef __m512i x86_vector;
 #elif defined(__AVX2__)
 #include <immintrin.h>
 #define LANES 8
 #define FOR_THIS_ISA(name) name##_avx2
+#define X86(name) _mm256_##name
+#define EACH_LANE(f, n) f(0, n), f(1, n), f(2, n), f(3, n), f(4, n), f(5, n), f(6, n), f(7, n)
+typedef __m256i x86_vector;
 #else
 #define LANES 4
 #define FOR_THIS_ISA(name) name##_baseline
+#define EACH_LANE(f, n) f(0, n), f(1, n), f(2, n), f(3, n)
 #endif
 
-#define UNROLL _Pragma("GCC unroll 32")
+/* For loops whose count is a constant once their function is inlined. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
+#define UNROLL _Pragma("GCC unroll 64")
+#endif
+#define NO_UNROLL _Pragma("GCC unroll 1")
+#define UNROLL_BY_8 _Pragma("GCC unroll 8")
+#define UNROLL_BY_20 _Pragma("GCC unroll 20")
+
+typedef float floats __attribute__((vector_size(4 * LANES)));
+typedef int32_t ints __attribute__((vector_size(4 * LANES)));
+typedef uint16_t words __attribute__((vector_size(4 * LANES)));
+typedef uint8_t bytes __attribute__((vector_size(4 * LANES)));
+
+/* ---- Arithmetic ---- */
+
+INLINE floats floats_fma(floats a, floats b, floats c)
+{
+#ifdef X86
+    return X86(fmadd_ps)(a, b, c);
+#else
+    return (floats){ fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]),
+                     fmaf(a[3], b[3], c[3]) };
+#endif
+}
+
+/* Where either float is NaN, the result is b. */
+#ifdef X86
+#define floats_min X86(min_ps)
+#define floats_max X86(max_ps)
+#define words_min(a, b) ((words)X86(min_epu16)((x86_vector)(a), (x86_vector)(b)))
+#define words_max(a, b) ((words)X86(max_epu16)((x86_vector)(a), (x86_vector)(b)))
+#define bytes_min(a, b) ((bytes)X86(min_epu8)((x86_vector)(a), (x86_vector)(b)))
+#define bytes_max(a, b) ((bytes)X86(max_epu8)((x86_vector)(a), (x86_vector)(b)))
+#define FAST_MIN_MAX true
+#else
+#define CHOOSE(mask, a, b) (((ints)(mask) & (ints)(a)) | (~(ints)(mask) & (ints)(b)))
+#define floats_min(a, b) ((floats)CHOOSE((a) < (b), a, b))
+#define floats_max(a, b) ((floats)CHOOSE((a) > (b), a, b))
+#endif
+
+#ifdef __ARM_NEON
+#include <arm_neon.h>
+#define words_min vminq_u16
+#define words_max vmaxq_u16
+#define bytes_min vminq_u8
+#define bytes_max vmaxq_u8
+#define FAST_MIN_MAX true
+#elif !defined(X86)
+#define FAST_MIN_MAX false
+#define words_min(a, b) ((words)CHOOSE((a) < (b), a, b))
+#define words_max(a, b) ((words)CHOOSE((a) > (b), a, b))
+#define bytes_min(a, b) ((bytes)CHOOSE((a) < (b), a, b))
+#define bytes_max(a, b) ((bytes)CHOOSE((a) > (b), a, b))
+#endif
+
+/* ---- Moving lanes ---- */
+
+#define LANE_FROM(i, first) ((i) + (first))
+#define LANE_UNZIPPED(i, odd) (2 * (i) + (odd))
+#define LANE_ZIPPED(i, half) ((i) / 2 + (i) % 2 * LANES + (half) * (LANES / 2))
+
+/* LANES lanes of a followed by b, from the constant `first` on. */
+INLINE floats floats_from(floats a, floats b, int first)
+{
+#ifdef __clang__
+    floats lanes = a;
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        lanes[i] = first + i < LANES ? a[first + i] : b[first + i - LANES];
+    return lanes;
+#else
+    return (floats)__builtin_shuffle((ints)a, (ints)b, (ints){ EACH_LANE(LANE_FROM, first) });
+#endif
+}
+
+INLINE floats floats_gather(const float *from, ints at)
+{
+#if LANES == 16
+    return _mm512_i32gather_ps((__m512i)at, from, sizeof(float));
+#elif LANES == 8
+    return _mm256_i32gather_ps(from, (__m256i)at, sizeof(float));
+#else
+    return (floats){ from[at[0]], from[at[1]], from[at[2]], from[at[3]] };
+#endif
+}
+
+#if LANES == 8
+/* AVX2 shuffles cheaply only within each half of a vector. */
+INLINE void transpose_halves(floats v[4])
+{
+    floats low01 = _mm256_unpacklo_ps(v[0], v[1]), high01 = _mm256_unpackhi_ps(v[0], v[1]);
+    floats low23 = _mm256_unpacklo_ps(v[2], v[3]), high23 = _mm256_unpackhi_ps(v[2], v[3]);
+    v[0] = _mm256_shuffle_ps(low01, low23, 0x44);
+    v[1] = _mm256_shuffle_ps(low01, low23, 0xEE);
+    v[2] = _mm256_shuffle_ps(high01, high23, 0x44);
+    v[3] = _mm256_shuffle_ps(high01, high23, 0xEE);
+}
+#endif
+
+/* Deals consecutive values out like cards, so that lane i of vector p holds value 4i + p. */
+INLINE void floats_deal(floats v[4])
+{
+#if LANES == 8
+    floats a = v[0], b = v[1], c = v[2], d = v[3];
+    v[0] = _mm256_permute2f128_ps(a, c, 0x20);
+    v[1] = _mm256_permute2f128_ps(a, c, 0x31);
+    v[2] = _mm256_permute2f128_ps(b, d, 0x20);
+    v[3] = _mm256_permute2f128_ps(b, d, 0x31);
+    transpose_halves(v);
+#else
+    for (int round = 0; round < 2; round++) {
+        floats a = v[0], b = v[1], c = v[2], d = v[3];
+        v[0] = __builtin_shufflevector(a, b, EACH_LANE(LANE_UNZIPPED, 0));
+        v[1] = __builtin_shufflevector(c, d, EACH_LANE(LANE_UNZIPPED, 0));
+        v[2] = __builtin_shufflevector(a, b, EACH_LANE(LANE_UNZIPPED, 1));
+        v[3] = __builtin_shufflevector(c, d, EACH_LANE(LANE_UNZIPPED, 1));
+    }
+#endif
+}
+
+/* Undoes floats_deal. */
+INLINE void floats_collect(floats v[4])
+{
+#if LANES == 8
+    transpose_halves(v);
+    floats a = v[0], b = v[1], c = v[2], d = v[3];
+    v[0] = _mm256_permute2f128_ps(a, b, 0x20);
+    v[1] = _mm256_permute2f128_ps(c, d, 0x20);
+    v[2] = _mm256_permute2f128_ps(a, b, 0x31);
+    v[3] = _mm256_permute2f128_ps(c, d, 0x31);
+#else
+    for (int round = 0; round < 2; round++) {
+        floats a = v[0], b = v[1], c = v[2], d = v[3];
+        v[0] = __builtin_shufflevector(a, c, EACH_LANE(LANE_ZIPPED, 0));
+        v[1] = __builtin_shufflevector(a, c, EACH_LANE(LANE_ZIPPED, 1));
+        v[2] = __builtin_shufflevector(b, d, EACH_LANE(LANE_ZIPPED, 0));
+        v[3] = __builtin_shufflevector(b, d, EACH_LANE(LANE_ZIPPED, 1));
+    }
+#endif
+}
+
+/* ---- Between integer samples and lanes ---- */
+
+#define ELEMENT(i, array) (array)[i]
+
+INLINE ints ints_from_bytes(const uint8_t *from)
+{
+#if LANES == 16
+    return (ints)_mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)from));
+#elif LANES == 8
+    return (ints)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)from));
+#else
+    return (ints){ EACH_LANE(ELEMENT, from) };
+#endif
+}
+
+INLINE ints ints_from_words(const uint16_t *from)
+{
+#if LANES == 16
+    return (ints)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)from));
+#elif LANES == 8
+    return (ints)_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)from));
+#else
+    return (ints){ EACH_LANE(ELEMENT, from) };
+#endif
+}
+
+/* Within each 16 bytes. `pattern` gives a lane's four sources, and a high bit there gives zero. */
+#define SHUFFLE_BYTES(v, pattern, n)                                                               \
+    ((bytes)X86(shuffle_epi8)((x86_vector)(v), (x86_vector)(ints){ EACH_LANE(pattern, n) }))
+
+#define BYTE_PICKER(i, n) ((int32_t)0x80808000 + (i) % 4 * 4 + (n))
+
+/* Byte n of each lane, in the order of memory. */
+INLINE ints byte_of_lanes(bytes v, int n)
+{
+#ifdef X86
+    return (ints)SHUFFLE_BYTES(v, BYTE_PICKER, n);
+#else
+    return (ints)v >> 8 * (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 3 - n : n) & UINT8_MAX;
+#endif
+}
+
+/* Rounds half to even, and clamps to `high`. A value under `low`, or NaN, gives `low` or less. */
+INLINE ints round_within(floats value, floats low, floats high)
+{
+#ifdef X86
+    (void)low;
+    return (ints)X86(cvtps_epi32)(floats_min(high, value));
+#else
+    value = floats_max(value, low);
+    return (ints)(floats_min(value, high) + ROUNDING_OFFSET) - ROUNDING_OFFSET_BITS;
+#endif
+}
+
+#define QUAD_UNPACKED(i, parts)                                                                    \
+    ((i) % (LANES / (parts)) / (4 / (parts)) * 4 + (i) / (LANES / (parts)) * (4 / (parts)) +       \
+     (i) % (4 / (parts)))
+#define BYTE_TRANSPOSER(i, unused) (0x0C080400 + (i) % 4 * 0x01010101)
+
+/* The codes of four vectors from round_within, which may be dealt, in the order of memory. */
+INLINE bytes bytes_from_ints(const ints v[4], int zero, bool dealt)
+{
+#ifdef X86
+    /* These instructions pack each 16 bytes apart, which leaves the codes to be put in order. */
+    x86_vector low = X86(packs_epi32)((x86_vector)v[0], (x86_vector)v[1]);
+    x86_vector high = X86(packs_epi32)((x86_vector)v[2], (x86_vector)v[3]);
+    x86_vector codes = X86(packus_epi16)((x86_vector)((words)low + (uint16_t)zero),
+                                         (x86_vector)((words)high + (uint16_t)zero));
+    if (dealt)
+        return SHUFFLE_BYTES(codes, BYTE_TRANSPOSER, 0);
+    return (bytes)__builtin_shufflevector((ints)codes, (ints)codes, EACH_LANE(QUAD_UNPACKED, 4));
+#else
+    uint8_t codes[4 * LANES];
+    for (int i = 0; i < 4 * LANES; i++)
+        codes[i] = (dealt ? v[i % 4][i / 4] : v[i / LANES][i % LANES]) + zero;
+    bytes result;
+    memcpy(&result, codes, sizeof result);
+    return result;
+#endif
+}
+
+/* The codes of two vectors from round_within. */
+INLINE words words_from_ints(ints a, ints b, int zero)
+{
+#ifdef X86
+    ints codes = (ints)X86(packus_epi32)((x86_vector)(a + zero), (x86_vector)(b + zero));
+    return (words)__builtin_shufflevector(codes, codes, EACH_LANE(QUAD_UNPACKED, 2));
+#else
+    return (words){ EACH_LANE(ELEMENT, a + zero), EACH_LANE(ELEMENT, b + zero) };
+#endif
+}
+
+/* ---- Pixels of three bytes ---- */
+
+#define QUAD_SPREAD(i, unused) ((i) - (i) / 4)
+#define QUAD_SQUEEZED(i, unused) (((i) + (i) / 3) % LANES)
+#define BYTE_SPREADER(i, unused) (0x03020100 + (i) % 4 * 0x03030303)
+#define BYTE_SQUEEZER(i, unused)                                                                   \
+    ((i) % 4 == 0 ? 0x04020100 : (i) % 4 == 1 ? 0x09080605 : 0x0E0D0C0A)
+
+/* Puts the first LANES triples at the start of a lane each. */
+INLINE bytes bytes_spread_triples(bytes v)
+{
+#ifdef X86
+    ints quads = __builtin_shufflevector((ints)v, (ints)v, EACH_LANE(QUAD_SPREAD, 0));
+    return SHUFFLE_BYTES(quads, BYTE_SPREADER, 0);
+#else
+    return __builtin_shufflevector(v, v, 0, 1, 2, 3, 3, 4, 5, 6, 6, 7, 8, 9, 9, 10, 11, 12);
+#endif
+}
+
+INLINE bytes bytes_squeeze_triples(bytes v)
+{
+#ifdef X86
+    ints quads = (ints)SHUFFLE_BYTES(v, BYTE_SQUEEZER, 0);
+    return (bytes)__builtin_shufflevector(quads, quads, EACH_LANE(QUAD_SQUEEZED, 0));
+#else
+    return __builtin_shufflevector(v, v, 0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0);
+#endif
+}
 
 #endif

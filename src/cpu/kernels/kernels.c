@@ -1,9 +1,15 @@
 #include "cpu/kernels/kernels.h"
 
-cpu_kernel *const FOR_THIS_ISA(cpu_kernels)[PRIMITIVE_COUNT] = {
-    [PRIMITIVE_COMBINE] = FOR_THIS_ISA(combine),   [PRIMITIVE_MATRIX] = FOR_THIS_ISA(matrix),
-    [PRIMITIVE_DENSE] = FOR_THIS_ISA(dense),       [PRIMITIVE_SEPARABLE] = FOR_THIS_ISA(separable),
-    [PRIMITIVE_RESAMPLE] = FOR_THIS_ISA(resample), [PRIMITIVE_SLIDE] = FOR_THIS_ISA(slide),
-    [PRIMITIVE_TEMPORAL] = FOR_THIS_ISA(temporal), [PRIMITIVE_RANK] = FOR_THIS_ISA(rank),
-    [PRIMITIVE_RANGE] = FOR_THIS_ISA(range),       [PRIMITIVE_BLEND] = FOR_THIS_ISA(blend),
+cpu_kernel *const FOR_THIS_ISA(cpu_kernels)[KERNEL_COUNT] = {
+    [PRIMITIVE_COMBINE] = FOR_THIS_ISA(combine),
+    [PRIMITIVE_MATRIX] = FOR_THIS_ISA(matrix),
+    [PRIMITIVE_DENSE] = FOR_THIS_ISA(dense),
+    [PRIMITIVE_SEPARABLE] = FOR_THIS_ISA(separable),
+    [PRIMITIVE_RESAMPLE] = FOR_THIS_ISA(resample),
+    [PRIMITIVE_SLIDE] = FOR_THIS_ISA(slide),
+    [PRIMITIVE_TEMPORAL] = FOR_THIS_ISA(temporal),
+    [PRIMITIVE_RANK] = FOR_THIS_ISA(rank),
+    [PRIMITIVE_RANGE] = FOR_THIS_ISA(range),
+    [PRIMITIVE_BLEND] = FOR_THIS_ISA(blend),
+    [KERNEL_BOX] = FOR_THIS_ISA(box),
 };

@@ -1,36 +1,30 @@
 /* Range-weighted means. */
-#include <libavutil/macros.h>
-
 #include "cpu/kernels/kernels.h"
 #include "cpu/kernels/rows.h"
 #include "cpu/kernels/vector.h"
 
-/* A chunk of columns takes all its neighbours before the next does, so its sums stay in L1. */
-enum {
-    CHUNK = 256,
-    MARGIN = 16,
-};
+/* How many vectors a patch can reach on each side. */
+#define MAX_REACH ((MAX_PATCH_RADIUS + LANES - 1) / LANES)
 
+/* One vector of each row of a block. */
 struct sums {
-    real differences, weights;
+    real differences[BLOCK_ROWS], weights[BLOCK_ROWS];
 };
 
-struct chunk {
-    int x0, x1;
-    _Alignas(real) float columns[BLOCK_ROWS][CHUNK + MARGIN];
-    struct sums sums[CHUNK / LANES][BLOCK_ROWS];
+struct column {
+    real differences[BLOCK_ROWS]; /* of the neighbour from the centre */
+    real distances[BLOCK_ROWS];   /* down one column of the patch */
 };
 
 /* Both point at the first row of the block, so patches reach before them. */
 struct neighbour {
     const float *const *centre, *const *rows;
-    int x;
+    ptrdiff_t x;
     real closeness;
 };
 
-INLINE struct neighbour neighbour_at(const struct strip *strip, const float *const *rows, int index)
+INLINE struct neighbour neighbour_at(const struct pass *pass, const float *const *rows, int index)
 {
-    const struct pass *pass = strip->pass;
     const float *fields = pass->weights + index;
     int frame_rows = 2 * pass->radius_y + BLOCK_ROWS;
     rows += pass->radius_y;
@@ -42,78 +36,90 @@ INLINE struct neighbour neighbour_at(const struct strip *strip, const float *con
     };
 }
 
-INLINE real difference_at(struct neighbour n, int row, ptrdiff_t x)
+INLINE struct column compare_column(struct neighbour n, ptrdiff_t x, int radius)
 {
-    return real_load(n.rows[row] + x + n.x) - real_load(n.centre[row] + x);
-}
-
-INLINE void sum_patch_columns(struct chunk *chunk, struct neighbour n, int radius)
-{
-    for (ptrdiff_t x = chunk->x0 - radius, end = chunk->x1 + radius, i = 0; x < end;
-         x += LANES, i += LANES) {
-        real sums[BLOCK_ROWS] = { 0 };
+    struct column column;
+    UNROLL
+    for (int j = -radius; j < BLOCK_ROWS + radius; j++) {
+        real difference = real_load(n.rows[j] + x + n.x) - real_load(n.centre[j] + x);
         UNROLL
-        for (int j = -radius; j < BLOCK_ROWS + radius; j++) {
-            real difference = difference_at(n, j, x);
-            UNROLL
-            for (int row = 0; row < BLOCK_ROWS; row++)
-                if (j >= row - radius && j <= row + radius)
-                    sums[row] = real_fma(difference, difference, sums[row]);
-        }
-        UNROLL
-        for (int row = 0; row < BLOCK_ROWS; row++)
-            real_store(chunk->columns[row] + i, sums[row]);
-    }
-}
-
-INLINE void add_neighbour(struct chunk *chunk, struct neighbour n, int radius, real sharpness)
-{
-    if (radius)
-        sum_patch_columns(chunk, n, radius);
-    for (ptrdiff_t x = chunk->x0, end = chunk->x1, i = 0; x < end; x += LANES, i += LANES) {
-        struct sums *sums = chunk->sums[(size_t)i / LANES];
-        UNROLL
-        for (int row = 0; row < BLOCK_ROWS; row++) {
-            real difference = difference_at(n, row, x);
-            real distance = radius ? real_load(chunk->columns[row] + i) : difference * difference;
-            UNROLL
-            for (int k = 1; k <= 2 * radius; k++)
-                distance += real_load(chunk->columns[row] + i + k);
-            real weight = range_weight(distance, sharpness, n.closeness);
-            sums[row].differences = real_fma(weight, difference, sums[row].differences);
-            sums[row].weights += weight;
+        for (int i = 0; i < BLOCK_ROWS; i++) {
+            if (j == i)
+                column.differences[i] = difference;
+            if (j == i - radius)
+                column.distances[i] = difference * difference;
+            else if (j > i - radius && j <= i + radius)
+                column.distances[i] = real_fma(difference, difference, column.distances[i]);
         }
     }
+    return column;
 }
 
-INLINE void range_chunks(const struct strip *strip, const float *const *rows, float *const *out,
-                         int radius)
+/* `columns` are successive vectors, with as many on each side as the patch reaches. */
+INLINE void add_neighbour(struct sums *sums, const struct column *columns, int radius,
+                          real sharpness, real closeness)
 {
-    const struct pass *pass = strip->pass;
-    const float *const *centre = neighbour_at(strip, rows, 0).centre;
-    struct chunk chunk;
-    for (chunk.x0 = strip->area.x0; chunk.x0 < strip->area.x1; chunk.x0 += CHUNK) {
-        chunk.x1 = FFMIN(chunk.x0 + CHUNK, strip->area.x1);
-        memset(chunk.sums, 0, sizeof chunk.sums);
-        for (int index = 0; index < pass->weight_count; index += NEIGHBOUR_FIELDS)
-            add_neighbour(&chunk, neighbour_at(strip, rows, index), radius, real_of(pass->gain));
-        for (int row = 0; row < BLOCK_ROWS; row++)
-            for (int x = chunk.x0, i = 0; x < chunk.x1; x += LANES, i++)
-                real_store(out[row] + x,
-                           range_mean(real_load(centre[row] + x), chunk.sums[i][row].differences,
-                                      chunk.sums[i][row].weights));
+    int reach = (radius + LANES - 1) / LANES;
+    UNROLL
+    for (int i = 0; i < BLOCK_ROWS; i++) {
+        real distance = real_of(0);
+        UNROLL
+        for (int k = -radius; k <= radius; k++) {
+            int first = reach * LANES + k;
+            real part =
+                floats_from(columns[first / LANES].distances[i],
+                            columns[(first + LANES - 1) / LANES].distances[i], first % LANES);
+            distance = k == -radius ? part : distance + part;
+        }
+        real weight = range_weight(distance, sharpness, closeness);
+        sums->differences[i] =
+            real_fma(weight, columns[reach].differences[i], sums->differences[i]);
+        sums->weights[i] += weight;
     }
 }
 
-static void range_rows(struct strip *strip, const float *const *rows, float *const *out)
+/* Adjacent patches share their columns, so each neighbour goes across the whole chunk. */
+INLINE void sweep_neighbour(struct sums *restrict sums, struct neighbour n, struct chunk chunk,
+                            int radius, real sharpness)
+{
+    int reach = (radius + LANES - 1) / LANES;
+    struct column columns[2 * MAX_REACH + 1];
+    UNROLL
+    for (int c = 0; c < 2 * reach; c++)
+        columns[c] = compare_column(n, chunk.x0 + (c - reach) * LANES, radius);
+    for (ptrdiff_t x = chunk.x0; x < chunk.x1; x += LANES) {
+        columns[2 * reach] = compare_column(n, x + reach * LANES, radius);
+        add_neighbour(sums++, columns, radius, sharpness, n.closeness);
+        UNROLL
+        for (int c = 0; c < 2 * reach; c++)
+            columns[c] = columns[c + 1];
+    }
+}
+
+INLINE void mean_of_chunk(const struct pass *pass, struct chunk chunk, int radius)
+{
+    struct sums sums[CHUNK / LANES] = { 0 };
+    for (int index = 0; index < pass->weight_count; index += NEIGHBOUR_FIELDS)
+        sweep_neighbour(sums, neighbour_at(pass, chunk.rows, index), chunk, radius,
+                        real_of(pass->gain));
+
+    const float *const *centre = neighbour_at(pass, chunk.rows, 0).centre;
+    for (int i = 0; i < BLOCK_ROWS; i++)
+        for (int x = chunk.x0, v = 0; x < chunk.x1; x += LANES, v++)
+            real_store(
+                chunk.out[i] + v * LANES,
+                range_mean(real_load(centre[i] + x), sums[v].differences[i], sums[v].weights[i]));
+}
+
+static void range_chunk(const struct strip *strip, struct chunk chunk)
 {
     UNROLL
     for (int radius = 0; radius <= MAX_PATCH_RADIUS; radius++)
         if (strip->pass->patch_radius == radius)
-            range_chunks(strip, rows, out, radius);
+            mean_of_chunk(strip->pass, chunk, radius);
 }
 
 void FOR_THIS_ISA(range)(struct strip *strip)
 {
-    filter_blocks(strip, range_rows);
+    filter_chunks(strip, unpack_row, range_chunk);
 }

@@ -1,32 +1,31 @@
-/* Moves rows between planes of any sample type and the floats that kernels compute on. Float rows
- * are indexed by the plane's own x. */
+/* Rows of floats, indexed by the plane's own x, for kernels that read a sample more than once. */
 #ifndef HALO_CPU_KERNELS_ROWS_H
 #define HALO_CPU_KERNELS_ROWS_H
 
+#include <libavutil/macros.h>
+
 #include "core/linear.h"
-#include "cpu/kernels/isa.h"
-#include "cpu/strip.h"
+#include "cpu/kernels/samples.h"
 
 #define unpack_row FOR_THIS_ISA(unpack_row)
+#define deal_row FOR_THIS_ISA(deal_row)
 #define pack_row FOR_THIS_ISA(pack_row)
-#define unpack_bordered_row FOR_THIS_ISA(unpack_bordered_row)
-#define convert_rgb24_row FOR_THIS_ISA(convert_rgb24_row)
 #define copy_row FOR_THIS_ISA(copy_row)
-#define slide_window_by FOR_THIS_ISA(slide_window_by)
-#define filter_blocks FOR_THIS_ISA(filter_blocks)
+#define slide_window FOR_THIS_ISA(slide_window)
+#define filter_chunks FOR_THIS_ISA(filter_chunks)
 
-void unpack_row(float *values, const struct view *view, int y, int x0, int x1);
+/* Puts columns x0 to x1 of row y in `values`. Any of these may lie outside the plane. */
+typedef void row_loader(float *values, const struct view *view, int y, int x0, int x1,
+                        enum border border);
+
+/* These write whole runs from a multiple of LANES, so they spoil floats on either side. The second
+ * leaves each run dealt. */
+row_loader unpack_row, deal_row;
+
+/* `values` begins with column x0. */
 void pack_row(const struct view *view, int y, const float *values, int x0, int x1);
 
-/* Between the first three spare rows and row y of red, green and blue in three-byte pixels. Taking
- * whole pixels lets the compiler use shuffles. */
-void convert_rgb24_row(const struct strip *strip, const struct view views[3], int y, bool pack);
-
-/* As unpack_row, but any of the coordinates may lie outside the plane. */
-void unpack_bordered_row(float *values, const struct view *view, int y, int x0, int x1,
-                         enum border border);
-
-/* Row y across the strip, from the first input to the output. It may use the first spare row. */
+/* Row y across the strip, from the first input to the output. */
 void copy_row(const struct strip *strip, int y);
 
 #define MAX_WINDOW_ROWS (MAX_SEPARABLE_TAPS + BLOCK_ROWS)
@@ -34,26 +33,26 @@ void copy_row(const struct strip *strip, int y);
 /* Readies the window for BLOCK_ROWS output rows from y, and points `rows` at its
  * 2 * radius_y + BLOCK_ROWS rows, for each frame in turn. Those that only rows past the strip need
  * hold stale values. */
-void slide_window_by(struct strip *strip, int y, const float **rows,
-                     void (*load)(float *, const struct view *, int y, int x0, int x1,
-                                  enum border));
+void slide_window(struct strip *strip, int y, const float **rows, row_loader *load);
 
-/* Has `filter` compute each block of the strip's output rows from the window's rows. */
-void filter_blocks(struct strip *strip,
-                   void (*filter)(struct strip *, const float *const *rows, float *const *out));
+/* Few enough columns that a block's results, and its part of the window, stay in L1. */
+#define CHUNK 384
 
-/* One frame of the input's window in time. */
-INLINE struct view view_of_frame(const struct view *view, int frame)
+/* Columns x0 to x1 of a block. */
+struct chunk {
+    const float *const *rows; /* of the window */
+    float *const *out;        /* from x0 on */
+    int x0, x1;
+};
+
+typedef void chunk_filter(const struct strip *strip, struct chunk chunk);
+
+/* Has `filter` compute the strip's output from a window that `load` fills. */
+void filter_chunks(struct strip *strip, row_loader *load, chunk_filter *filter);
+
+INLINE int rows_in_block(const struct strip *strip, int y)
 {
-    struct view moved = *view;
-    moved.data += (history_slot(view->history, frame) - view->history.first_slot) *
-                  (ptrdiff_t)view->slot_bytes;
-    return moved;
-}
-
-INLINE uint8_t *view_row(const struct view *view, int y)
-{
-    return view->data + (y < view->rows ? y : y % view->rows) * view->stride;
+    return FFMIN(strip->area.y1 - y, BLOCK_ROWS);
 }
 
 INLINE float *ring_row(const struct row_ring *ring, int index)
@@ -64,24 +63,23 @@ INLINE float *ring_row(const struct row_ring *ring, int index)
 /* Row y of an input across the strip: in place, or unpacked into spare row `spare`. */
 INLINE const float *read_row(const struct strip *strip, const struct view *view, int y, int spare)
 {
-    if (view->own_floats)
+    if (view->own_floats && y >= 0 && y < view->height)
         return (const float *)view_row(view, y);
-    unpack_row(ring_row(&strip->spare, spare), view, y, strip->area.x0, strip->area.x1);
-    return ring_row(&strip->spare, spare);
+    float *row = ring_row(&strip->spare, spare);
+    unpack_row(row, view, y, strip->area.x0, strip->area.x1, strip->pass->border);
+    return row;
 }
 
-/* Where to compute row y of an output; pass it to finish_row afterwards. A row past the strip goes
- * nowhere, so kernels may always compute a whole block. */
+/* Where to compute row y of an output; pass it to finish_row afterwards. */
 INLINE float *begin_row(const struct strip *strip, const struct view *view, int y, int spare)
 {
-    bool in_place = view->own_floats && y < strip->area.y1;
-    return in_place ? (float *)view_row(view, y) : ring_row(&strip->spare, spare);
+    return view->own_floats ? (float *)view_row(view, y) : ring_row(&strip->spare, spare);
 }
 
 INLINE void finish_row(const struct strip *strip, const struct view *view, int y, const float *row)
 {
-    if (!view->own_floats && y < strip->area.y1)
-        pack_row(view, y, row, strip->area.x0, strip->area.x1);
+    if (!view->own_floats)
+        pack_row(view, y, row + strip->area.x0, strip->area.x0, strip->area.x1);
 }
 
 #endif

@@ -1,92 +1,111 @@
-#include <libavutil/macros.h>
-
+#include "cpu/kernels/columns.h"
 #include "cpu/kernels/kernels.h"
-#include "cpu/kernels/rows.h"
-#include "cpu/kernels/vector.h"
 
-/* Enough independent sums to hide the latency of an fma. */
-#define ROW_VECTORS 8
+/* Up to this radius, a symmetric pass has loops of its own, with every address in a register. */
+#define MAX_STAMPED_RADIUS 8
 
-/* Sums a block of rows down its columns. Each step outwards loads one row above and one below,
- * and shifts them through registers that all the block's outputs read. */
-INLINE void sum_columns(const struct strip *strip, const float *const *centre_rows, int radius,
-                        bool symmetric)
+/* Sums around four neighbouring lines, which are rows or columns. Each step outwards loads one line
+ * before and one after, and shifts them through registers that all four sums read. */
+INLINE void sum_outwards(real sums[4], const float *const *lines, ptrdiff_t at,
+                         const float *weights, int radius, bool symmetric)
 {
-    const struct pass *pass = strip->pass;
-    const float *centre = pass->weights + radius;
-    float *out = ring_row(&strip->spare, BLOCK_ROWS);
-    ptrdiff_t stride = strip->spare.stride, end = strip->area.x1 + pass->radius_x;
-
-    for (ptrdiff_t x = strip->area.x0 - FFALIGN(pass->radius_x, LANES); x < end; x += LANES) {
-        real above[BLOCK_ROWS], below[BLOCK_ROWS], sums[BLOCK_ROWS];
+    real before[4], after[4];
+    lines += radius;
+    weights += radius;
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        before[i] = after[i] = real_load(lines[i] + at);
+        sums[i] = real_of(weights[0]) * before[i];
+    }
+    UNROLL_BY_8
+    for (ptrdiff_t k = 1; k <= radius; k++) {
         UNROLL
-        for (int i = 0; i < BLOCK_ROWS; i++) {
-            above[i] = below[i] = real_load(centre_rows[i] + x);
-            sums[i] = real_of(centre[0]) * above[i];
+        for (int i = 1; i < 4; i++) {
+            before[4 - i] = before[3 - i];
+            after[i - 1] = after[i];
         }
-#pragma GCC unroll 4
-        for (ptrdiff_t k = 1; k <= radius; k++) {
-            UNROLL
-            for (int i = 1; i < BLOCK_ROWS; i++) {
-                above[BLOCK_ROWS - i] = above[BLOCK_ROWS - i - 1];
-                below[i - 1] = below[i];
-            }
-            above[0] = real_load(centre_rows[-k] + x);
-            below[BLOCK_ROWS - 1] = real_load(centre_rows[BLOCK_ROWS - 1 + k] + x);
+        before[0] = real_load(lines[-k] + at);
+        after[3] = real_load(lines[3 + k] + at);
+        UNROLL
+        for (int i = 0; i < 4; i++)
+            sums[i] = add_tap_pair(sums[i], before[i], after[i], real_of(weights[-k]),
+                                   real_of(weights[k]), symmetric);
+    }
+}
+
+INLINE void sum_down(const struct strip *strip, const float *const *rows, int radius,
+                     bool symmetric)
+{
+    struct columns columns = columns_of(strip);
+    const float *weights = strip->pass->weights;
+    for (ptrdiff_t x = columns.x0, at = 0; x < columns.x1; at += LANES) {
+        NO_UNROLL
+        for (int line = 0; line < RUN_VECTORS; line++, x += LANES) {
+            real sums[BLOCK_ROWS];
+            sum_outwards(sums, rows, x, weights, radius, symmetric);
             UNROLL
             for (int i = 0; i < BLOCK_ROWS; i++)
-                sums[i] = add_tap_pair(sums[i], above[i], below[i], real_of(centre[-k]),
-                                       real_of(centre[k]), symmetric);
+                real_store(columns_at(&columns, i, line) + at, sums[i]);
         }
-        UNROLL
-        for (int i = 0; i < BLOCK_ROWS; i++)
-            real_store(out + i * stride + x, sums[i]);
     }
 }
 
-INLINE void sum_row(const struct strip *strip, const float *row, float *out, int radius,
-                    bool symmetric)
+INLINE void sum_across(const struct strip *strip, int y, int radius, bool symmetric)
 {
     const struct pass *pass = strip->pass;
-    const float *centre = pass->weights + 2 * pass->radius_y + 1 + radius;
+    const float *weights = pass->weights + 2 * pass->radius_y + 1, *lines[MAX_WINDOW_ROWS];
     real gain = real_of(pass->gain), bias = real_of(pass->bias);
+    struct columns columns = columns_of(strip);
+    struct span out = span_of_strip(strip, strip->outputs);
+    UNROLL_BY_20
+    for (int k = 0; k < 2 * radius + RUN_VECTORS; k++)
+        lines[k] = columns_at(&columns, 0, first_tap(radius) + k);
 
-    for (ptrdiff_t x = strip->area.x0, end = strip->area.x1; x < end; x += ROW_VECTORS * LANES) {
-        real sums[ROW_VECTORS];
-        UNROLL
-        for (int v = 0; v < ROW_VECTORS; v++)
-            sums[v] = real_of(centre[0]) * real_load(row + x + v * LANES);
-        for (ptrdiff_t k = 1; k <= radius; k++) {
+    for (int i = 0; i < rows_in_block(strip, y); i++) {
+        uint8_t *row = view_row(out.view, y + i);
+        for (ptrdiff_t x = out.x0, at = i * columns.row_pitch; x < out.x1; x += RUN, at += LANES) {
+            real sums[RUN_VECTORS];
+            sum_outwards(sums, lines, at, weights, radius, symmetric);
             UNROLL
-            for (int v = 0; v < ROW_VECTORS; v++)
-                sums[v] = add_tap_pair(sums[v], real_load(row + x + v * LANES - k),
-                                       real_load(row + x + v * LANES + k), real_of(centre[-k]),
-                                       real_of(centre[k]), symmetric);
+            for (int v = 0; v < RUN_VECTORS; v++)
+                sums[v] = real_fma(sums[v], gain, bias);
+            store_run(&out, row, x, sums, DEALT);
         }
-        UNROLL
-        for (int v = 0; v < ROW_VECTORS; v++)
-            real_store(out + x + v * LANES, real_fma(sums[v], gain, bias));
     }
 }
 
-INLINE void sum_block(const struct strip *strip, const float *const *rows, float *const *out,
-                      bool symmetric)
+INLINE void sum_along(const struct strip *strip, const float *const *rows, int y, bool down,
+                      int radius, bool symmetric)
 {
-    const struct pass *pass = strip->pass;
-    sum_columns(strip, rows + pass->radius_y, pass->radius_y, symmetric);
-    for (int i = 0; i < BLOCK_ROWS; i++)
-        sum_row(strip, ring_row(&strip->spare, BLOCK_ROWS + i), out[i], pass->radius_x, symmetric);
+    if (down)
+        sum_down(strip, rows, radius, symmetric);
+    else
+        sum_across(strip, y, radius, symmetric);
 }
 
-static void separable_rows(struct strip *strip, const float *const *rows, float *const *out)
+INLINE void sum_axis(const struct strip *strip, const float *const *rows, int y, bool down)
 {
-    if (strip->pass->symmetric)
-        sum_block(strip, rows, out, true);
-    else
-        sum_block(strip, rows, out, false);
+    int radius = down ? strip->pass->radius_y : strip->pass->radius_x;
+    if (!strip->pass->symmetric && radius == 1) {
+        sum_along(strip, rows, y, down, 1, false);
+    } else if (!strip->pass->symmetric) {
+        sum_along(strip, rows, y, down, radius, false);
+    } else if (radius > MAX_STAMPED_RADIUS) {
+        sum_along(strip, rows, y, down, radius, true);
+    } else {
+        UNROLL
+        for (int stamped = 0; stamped <= MAX_STAMPED_RADIUS; stamped++)
+            if (radius == stamped)
+                sum_along(strip, rows, y, down, stamped, true);
+    }
 }
 
 void FOR_THIS_ISA(separable)(struct strip *strip)
 {
-    filter_blocks(strip, separable_rows);
+    for (int y = strip->area.y0; y < strip->area.y1; y += BLOCK_ROWS) {
+        const float *rows[MAX_WINDOW_ROWS];
+        slide_window(strip, y, rows, deal_row);
+        sum_axis(strip, rows, y, true);
+        sum_axis(strip, rows, y, false);
+    }
 }

@@ -4,17 +4,6 @@
 #include "cpu/kernels/rows.h"
 #include "cpu/kernels/vector.h"
 
-static const float *bordered_row(const struct strip *strip, int input, int y, int spare)
-{
-    const struct view *view = &strip->inputs[input];
-    int source = border_index(y, view->height, strip->pass->border);
-    if (source >= 0)
-        return read_row(strip, view, source, spare);
-    float *zeros = ring_row(&strip->spare, spare);
-    memset(zeros + strip->area.x0, 0, (strip->area.x1 - strip->area.x0) * sizeof *zeros);
-    return zeros;
-}
-
 #define FOR_EACH_VECTOR(strip)                                                                     \
     for (int x = (strip)->area.x0, end = (strip)->area.x1; x < end; x += LANES)
 
@@ -36,8 +25,8 @@ static void move_sums_to(const struct strip *strip, float *sums, int y)
 {
     struct sweep s = strip->pass->sweep;
     if (y % SLIDE_GROUP) {
-        const float *enters = bordered_row(strip, 0, y + s.first + s.taps - 1, 1);
-        const float *leaves = bordered_row(strip, 0, y + s.first - 1, 2);
+        const float *enters = read_row(strip, &strip->inputs[0], y + s.first + s.taps - 1, 1);
+        const float *leaves = read_row(strip, &strip->inputs[0], y + s.first - 1, 2);
         FOR_EACH_VECTOR (strip)
             real_store(sums + x,
                        real_load(sums + x) + (real_load(enters + x) - real_load(leaves + x)));
@@ -46,9 +35,9 @@ static void move_sums_to(const struct strip *strip, float *sums, int y)
     FOR_EACH_VECTOR (strip)
         real_store(sums + x, real_of(0));
     for (int j = 0; j < s.taps / SLIDE_GROUP; j++)
-        add_row(strip, sums, sums, 1, bordered_row(strip, 1, y / SLIDE_GROUP + j, 1));
+        add_row(strip, sums, sums, 1, read_row(strip, &strip->inputs[1], y / SLIDE_GROUP + j, 1));
     for (int k = s.taps / SLIDE_GROUP * SLIDE_GROUP; k < s.taps; k++)
-        add_row(strip, sums, sums, 1, bordered_row(strip, 0, y + s.first + k, 1));
+        add_row(strip, sums, sums, 1, read_row(strip, &strip->inputs[0], y + s.first + k, 1));
 }
 
 /* The sums stay in the window from one strip to the next. */
@@ -64,7 +53,7 @@ static void slide_down(struct strip *strip, int y, float *out)
     for (int i = 0; i < 4; i++) {
         if (pass->weights[i] == 0)
             continue;
-        const float *row = bordered_row(strip, 0, y + fringe_offset(pass->sweep, i), 1);
+        const float *row = read_row(strip, &strip->inputs[0], y + fringe_offset(pass->sweep, i), 1);
         add_row(strip, out, total, pass->weights[i], row);
         total = out;
     }
@@ -80,8 +69,8 @@ static void slide_across(const struct strip *strip, int y, float *out)
     float *row = ring_row(&strip->spare, 1) - fringe_offset(s, 0),
           *sums = ring_row(&strip->spare, 2);
     const float *totals = (const float *)view_row(&strip->inputs[1], y), *run = row + s.first;
-    unpack_bordered_row(row, &strip->inputs[0], y, start + fringe_offset(s, 0),
-                        x1 + fringe_offset(s, 3), pass->border);
+    unpack_row(row, &strip->inputs[0], y, start + fringe_offset(s, 0), x1 + fringe_offset(s, 3),
+               pass->border);
 
     for (int x = start; x < x1; x += SLIDE_GROUP) {
         float sum = 0;

@@ -1,16 +1,11 @@
-/* The widest vector of floats that this build's instruction set has. */
+/* The shared arithmetic, on the widest vector of floats that this build has. */
 #ifndef HALO_CPU_KERNELS_VECTOR_H
 #define HALO_CPU_KERNELS_VECTOR_H
 
-#include <math.h>
-#include <stdint.h>
-#include <string.h>
-
 #include "cpu/kernels/isa.h"
 
-typedef float lane;
-typedef float real __attribute__((vector_size(4 * LANES)));
-typedef int32_t real_bits __attribute__((vector_size(4 * LANES)));
+typedef floats real;
+typedef ints real_bits;
 
 INLINE real real_of(float value)
 {
@@ -27,18 +22,6 @@ INLINE real real_load(const float *from)
 INLINE void real_store(float *to, real value)
 {
     memcpy(to, &value, sizeof value);
-}
-
-INLINE real real_fma(real a, real b, real c)
-{
-#if LANES == 16
-    return _mm512_fmadd_ps(a, b, c);
-#elif LANES == 8
-    return _mm256_fmadd_ps(a, b, c);
-#else
-    return (real){ fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]),
-                   fmaf(a[3], b[3], c[3]) };
-#endif
 }
 
 INLINE real real_sqrt(real a)
@@ -59,21 +42,9 @@ INLINE real real_if_less(real a, real b, real then, real otherwise)
     return (real)((less & (real_bits)then) | (~less & (real_bits)otherwise));
 }
 
-#if LANES == 16
-#define real_min _mm512_min_ps
-#define real_max _mm512_max_ps
-#define real_gather(from, indices) _mm512_i32gather_ps((__m512i)(indices), from, sizeof(float))
-#elif LANES == 8
-#define real_min _mm256_min_ps
-#define real_max _mm256_max_ps
-#define real_gather(from, indices) _mm256_i32gather_ps(from, (__m256i)(indices), sizeof(float))
-#else
-#define real_min(a, b) real_if_less(a, b, a, b)
-#define real_max(a, b) real_if_less(b, a, a, b)
-#define real_gather(from, i)                                                                       \
-    ((real){ (from)[(i)[0]], (from)[(i)[1]], (from)[(i)[2]], (from)[(i)[3]] })
-#endif
-
+#define real_fma floats_fma
+#define real_min floats_min
+#define real_max floats_max
 #define real_from_bits(bits) ((real)(bits))
 #define count_leading_zeros __builtin_clz
 

@@ -1,0 +1,188 @@
+/* Ranks, in lanes as narrow as the plane's own samples. The includer defines `real` and its `lane`,
+ * a signed `key` of that width, and real_min and real_max. */
+#ifndef HALO_CPU_KERNELS_RANK_H
+#define HALO_CPU_KERNELS_RANK_H
+
+#include <libavutil/macros.h>
+
+#include "cpu/kernels/kernels.h"
+#include "cpu/kernels/rows.h"
+
+typedef key keys __attribute__((vector_size(sizeof(real))));
+
+#ifdef FLOAT_LANES
+#define is_below(a, b) ((a) < (b))
+#else
+/* As their namesakes for floats, but on samples as they are stored. */
+#define key_bits(samples) (32 - __builtin_clz((samples).max))
+#define value_of_key(key, samples) ((real)(key) << (samples).shift)
+
+INLINE real real_load(const lane *from)
+{
+    real value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+/* Not every instruction set compares unsigned lanes. */
+INLINE keys is_below(real a, real b)
+{
+    lane sign = 1u << (8 * sizeof(lane) - 1);
+    return (keys)(a ^ sign) < (keys)(b ^ sign);
+}
+#endif
+
+#include "cpu/kernels/median.h"
+
+INLINE void extreme_block(real results[BLOCK_ROWS], const struct pass *pass,
+                          const lane *const *rows, int x, bool greatest)
+{
+    UNROLL
+    for (int i = 0; i < BLOCK_ROWS; i++)
+        results[i] = real_load(rows[i] + x);
+    for (int j = 0; j <= 2 * pass->radius_y; j++) {
+        for (int k = x - pass->radius_x; k <= x + pass->radius_x; k++) {
+            UNROLL
+            for (int i = 0; i < BLOCK_ROWS; i++) {
+                real sample = real_load(rows[i + j] + k);
+                results[i] = greatest ? real_max(results[i], sample) : real_min(results[i], sample);
+            }
+        }
+    }
+}
+
+/* Whether no more than half of each window is below its trial. A count may not fit in a lane, so
+ * it is kept as whole rows of the window and a remainder. */
+INLINE void try_medians(keys passes[BLOCK_ROWS], const real trials[BLOCK_ROWS],
+                        const struct pass *pass, const lane *const *rows, int x)
+{
+    int radius_x = pass->radius_x, radius_y = pass->radius_y;
+    key width = 2 * radius_x + 1;
+    keys whole_rows[BLOCK_ROWS] = { 0 }, rest[BLOCK_ROWS];
+    UNROLL
+    for (int i = 0; i < BLOCK_ROWS; i++)
+        rest[i] = (keys){ 0 } + (key)radius_x;
+    for (int j = 0; j <= 2 * radius_y; j++) {
+        for (int k = x - radius_x; k <= x + radius_x; k++) {
+            UNROLL
+            for (int i = 0; i < BLOCK_ROWS; i++)
+                rest[i] -= is_below(real_load(rows[i + j] + k), trials[i]);
+        }
+        UNROLL
+        for (int i = 0; i < BLOCK_ROWS; i++) {
+            keys carry = rest[i] >= width;
+            whole_rows[i] -= carry;
+            rest[i] -= carry & width;
+        }
+    }
+    UNROLL
+    for (int i = 0; i < BLOCK_ROWS; i++)
+        passes[i] = whole_rows[i] <= (key)radius_y;
+}
+
+/* Each round fixes one more bit of the highest key that passes. */
+INLINE void bisect_block(real results[BLOCK_ROWS], const struct strip *strip,
+                         const lane *const *rows, int x)
+{
+    struct samples samples = strip->inputs[0].samples;
+    keys found[BLOCK_ROWS] = { 0 };
+    for (int place = key_bits(samples) - 1; place >= 0; place--) {
+        key bit = 1u << place;
+        real trials[BLOCK_ROWS];
+        keys passes[BLOCK_ROWS];
+        UNROLL
+        for (int i = 0; i < BLOCK_ROWS; i++)
+            trials[i] = value_of_key(found[i] | bit, samples);
+        try_medians(passes, trials, strip->pass, rows, x);
+        UNROLL
+        for (int i = 0; i < BLOCK_ROWS; i++)
+            found[i] |= passes[i] & bit;
+    }
+    UNROLL
+    for (int i = 0; i < BLOCK_ROWS; i++)
+        results[i] = value_of_key(found[i], samples);
+}
+
+INLINE void rank_rows(const struct strip *strip, const lane *const *rows, lane *const *out,
+                      enum rank rank, int merged_size)
+{
+    const uint8_t *coming = view_row(strip->inputs, strip->window_end);
+    ptrdiff_t stride = strip->inputs->stride;
+
+    /* The last vector overlaps the one before, since `out` may have no padding. */
+    int count = sizeof(real) / sizeof(lane), end = strip->area.x1;
+    int last = FFMAX(end - count, strip->area.x0);
+    for (int next = strip->area.x0; next < end; next += count) {
+        int x = FFMIN(next, last);
+        real results[BLOCK_ROWS];
+        UNROLL
+        for (int i = 0; i < BLOCK_ROWS; i++)
+            fetch_soon(coming + i * stride + x * sizeof(lane), sizeof(real));
+        if (rank != RANK_MEDIAN)
+            extreme_block(results, strip->pass, rows, x, rank == RANK_MAX);
+        else if (merged_size)
+            median_block(results, rows, x, merged_size);
+        else
+            bisect_block(results, strip, rows, x);
+        /* Processors differ on which of 0 and -0 is the less, and adding 0 makes both 0. */
+        UNROLL
+        for (int i = 0; i < BLOCK_ROWS; i++)
+            memcpy(out[i] + x, &(real[]){ results[i] + 0 }, sizeof(real));
+    }
+}
+
+static void rank_block(const struct strip *strip, const lane *const *restrict rows,
+                       lane *const *restrict out)
+{
+    const struct pass *pass = strip->pass;
+    int size = pass->radius_x == pass->radius_y ? 2 * pass->radius_x + 1 : 0;
+    if (pass->rank == RANK_MIN)
+        rank_rows(strip, rows, out, RANK_MIN, 0);
+    else if (pass->rank == RANK_MAX)
+        rank_rows(strip, rows, out, RANK_MAX, 0);
+    else if (size == 3)
+        rank_rows(strip, rows, out, RANK_MEDIAN, 3);
+    else if (size == 5)
+        rank_rows(strip, rows, out, RANK_MEDIAN, 5);
+    else if (size == 7 && FAST_MIN_MAX)
+        rank_rows(strip, rows, out, RANK_MEDIAN, 7);
+    else if (size == 9 && FAST_MIN_MAX)
+        rank_rows(strip, rows, out, RANK_MEDIAN, 9);
+    else
+        rank_rows(strip, rows, out, RANK_MEDIAN, 0);
+}
+
+static void load_lanes(float *values, const struct view *view, int y, int x0, int x1,
+                       enum border border)
+{
+    gather_samples((lane *)values + x0, view, view_bordered_row(view, y, border), x0, x1, border);
+}
+
+INLINE void rank_strip(struct strip *strip)
+{
+    /* Results that the output cannot take as they are go out as any copy does. */
+    bool direct = strip->copies_bytes && strip->area.x1 - strip->area.x0 >= (int)sizeof(real);
+    struct strip copy = *strip;
+    struct view *results = &copy.inputs[0];
+    results->data = (uint8_t *)strip->spare.origin;
+    results->stride = strip->spare.stride * sizeof(float);
+    results->rows = BLOCK_ROWS;
+    results->step = 1;
+
+    for (int y = strip->area.y0; y < strip->area.y1; y += BLOCK_ROWS) {
+        const float *window[MAX_WINDOW_ROWS];
+        const lane *rows[2 * MAX_RANK_RADIUS + BLOCK_ROWS];
+        lane *out[BLOCK_ROWS];
+        int count = rows_in_block(strip, y);
+        slide_window(strip, y, window, load_lanes);
+        for (int j = 0; j < 2 * strip->pass->radius_y + BLOCK_ROWS; j++)
+            rows[j] = (const lane *)window[j];
+        for (int i = 0; i < BLOCK_ROWS; i++)
+            out[i] = (lane *)view_row(direct && i < count ? strip->outputs : results, y + i);
+        rank_block(strip, rows, out);
+        for (int i = 0; i < count && !direct; i++)
+            copy_row(&copy, y + i);
+    }
+}
+
+#endif
