@@ -3,11 +3,13 @@
 #include <math.h>
 
 #include <libavutil/macros.h>
+#include <libavutil/mem.h>
 
 #define EXACT_LIMIT 0x1p24
 
-/* Below this reach, summing every tap is faster. */
+/* For smaller passes, the plain kernels are faster. */
 #define MIN_BOX_RADII 6
+#define MIN_WHOLE_DENSE_RADIUS 2
 
 /* The least power of two that makes whole numbers of the weights, or infinity if none is small. */
 static double whole_scale(const float *weights, int count)
@@ -63,11 +65,37 @@ static bool runs_as_box(struct method *method, const struct pass *pass, struct s
            find_steps(&method->across, row, pass->radius_x);
 }
 
-struct method method_for(const struct plan *plan, const struct pass *pass)
+static bool runs_in_integers(const struct pass *pass, struct samples samples)
 {
-    struct method method = { .kernel = pass->primitive };
-    if (pass->primitive == PRIMITIVE_SEPARABLE &&
-        runs_as_box(&method, pass, plan->planes[pass->inputs[0]].samples))
-        method.kernel = KERNEL_BOX;
-    return method;
+    double sample = greatest_sample(samples), sum = growth(pass->weights, pass->weight_count);
+    return pass->radius_x >= MIN_WHOLE_DENSE_RADIUS && fmax(sample, sum) <= INT16_MAX &&
+           sample * sum <= EXACT_LIMIT;
+}
+
+static bool make_whole_taps(struct method *method, const struct pass *pass)
+{
+    int width = 2 * pass->radius_x + 1;
+    method->scale = whole_scale(pass->weights, pass->weight_count);
+    method->taps = av_calloc(pass->weight_count / width * (width + 1), sizeof *method->taps);
+    for (int i = 0; method->taps && i < pass->weight_count; i++)
+        method->taps[i + i / width] = pass->weights[i] * method->scale;
+    return method->taps;
+}
+
+bool method_choose(struct method *method, const struct plan *plan, const struct pass *pass)
+{
+    *method = (struct method){ .kernel = pass->primitive };
+    struct samples samples = plan->planes[pass->inputs[0]].samples;
+    if (pass->primitive == PRIMITIVE_SEPARABLE && runs_as_box(method, pass, samples))
+        method->kernel = KERNEL_BOX;
+    if (pass->primitive == PRIMITIVE_DENSE && runs_in_integers(pass, samples)) {
+        method->kernel = KERNEL_WHOLE_DENSE;
+        return make_whole_taps(method, pass);
+    }
+    return true;
+}
+
+void method_free(struct method *method)
+{
+    av_freep(&method->taps);
 }

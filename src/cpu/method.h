@@ -8,6 +8,7 @@
 /* Each primitive has a kernel of its own number. These are shortcuts for some of their passes. */
 enum {
     KERNEL_BOX = PRIMITIVE_COUNT,
+    KERNEL_WHOLE_DENSE,
     KERNEL_COUNT,
 };
 
@@ -22,9 +23,15 @@ struct steps {
 
 struct method {
     int kernel;
-    struct steps down, across;
+    struct steps down, across; /* of a box */
+
+    /* Of a whole dense pass: its weights times `scale`, with a zero after each row. */
+    int16_t *taps;
+    float scale;
 };
 
-struct method method_for(const struct plan *plan, const struct pass *pass);
+/* False if memory ran out. */
+bool method_choose(struct method *method, const struct plan *plan, const struct pass *pass);
+void method_free(struct method *method);
 
 #endif

@@ -22,6 +22,13 @@ static bool reads_in_order(const struct pass *pass)
     return !(pass->radius_y && pass->border == BORDER_WRAP);
 }
 
+/* Whether a pass can follow right behind the producer of a whole plane, while its rows are still in
+ * cache. It must read only its own band's rows, and nothing may ask it for more. */
+static bool follows_closely(const struct schedule *s, const struct pass *pass)
+{
+    return pass->primitive == PRIMITIVE_TEMPORAL && s->whole[pass->outputs[0]];
+}
+
 /* One round of placing each pass in the earliest stage that its inputs allow. Returns whether that
  * showed another plane to be needed whole. */
 static bool assign_stages(struct schedule *s, const struct plan *plan, int *reaches)
@@ -31,8 +38,9 @@ static bool assign_stages(struct schedule *s, const struct plan *plan, int *reac
         const struct pass *pass = &plan->passes[p];
         for (int i = 0; i < pass->input_count; i++) {
             int plane = pass->inputs[i], producer = plan->planes[plane].producer;
+            bool waits = s->whole[plane] && !follows_closely(s, pass);
             if (producer >= 0)
-                s->stages[p] = FFMAX(s->stages[p], s->stages[producer] + s->whole[plane]);
+                s->stages[p] = FFMAX(s->stages[p], s->stages[producer] + waits);
         }
         reaches[p] = 0;
         for (int i = 0; i < pass->input_count; i++) {
@@ -83,9 +91,9 @@ static void link_streams(struct schedule *s, const struct plan *plan)
     for (int p = plan->pass_count - 1; p >= 0; p--) {
         const struct pass *pass = &plan->passes[p];
         for (int i = 0; i < pass->input_count; i++) {
-            if (s->whole[pass->inputs[i]])
-                continue;
             int producer = plan->planes[pass->inputs[i]].producer;
+            if (producer < 0 || s->stages[producer] != s->stages[p])
+                continue;
             int *lead = &s->passes[producer].lead;
             *lead = FFMAX(*lead, s->passes[p].lead + pass->radius_y);
             join_streams(s, plan, producer, p);
@@ -196,8 +204,9 @@ bool schedule_make(struct schedule *s, const struct plan *plan, int threads)
     if (!allocated)
         return false;
 
-    for (int p = 0; p < plan->pass_count; p++)
-        s->passes[p].method = method_for(plan, &plan->passes[p]);
+    for (; s->pass_count < plan->pass_count; s->pass_count++)
+        if (!method_choose(&s->passes[s->pass_count].method, plan, &plan->passes[s->pass_count]))
+            return false;
     link_streams(s, plan);
     place_rings(s, plan);
     struct storage_params storage = { .moments = s->stages,
@@ -217,6 +226,8 @@ bool schedule_make(struct schedule *s, const struct plan *plan, int threads)
 
 void schedule_free(struct schedule *schedule)
 {
+    for (int p = 0; p < schedule->pass_count; p++)
+        method_free(&schedule->passes[p].method);
     av_free(schedule->passes);
     av_free(schedule->stages);
     av_free(schedule->stage_ends);

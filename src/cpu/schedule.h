@@ -3,7 +3,7 @@
  * Passes that feed each other row by row form a stream. A thread takes a band of a stream's rows
  * and runs all its passes a strip at a time, so the planes between them are only small rings that
  * stay in cache. A plane is kept whole when its readers jump about in it or come back in a later
- * frame; they then run in a later stage, and stages run one after another. */
+ * frame; most then run in a later stage, and stages run one after another. */
 #ifndef HALO_CPU_SCHEDULE_H
 #define HALO_CPU_SCHEDULE_H
 
@@ -34,6 +34,7 @@ struct band {
 
 struct schedule {
     struct scheduled_pass *passes;
+    int pass_count;
     int *stages; /* of each pass */
     int stage_count;
 

@@ -31,7 +31,6 @@ INLINE void run_down(const struct strip *strip, const float *const *rows, int ro
     for (ptrdiff_t x = columns.x0, at = 0; x < columns.x1; at += LANES) {
         for (int line = 0; line < RUN_VECTORS; line++, x += LANES) {
             real sum = real_load(carried + x);
-            UNROLL_BY_8
             for (int i = 0; i < row_count; i++) {
                 UNROLL
                 for (int s = 0; s < step_count; s++)

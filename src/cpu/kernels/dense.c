@@ -1,70 +1,129 @@
+/* Dense passes. Whole-number taps go two at a time: each lane of the window then holds a sample
+ * and the next as words, and the sums are integers in the bits of the same vectors. */
+#include <libavutil/avconfig.h>
+
 #include "cpu/kernels/kernels.h"
 #include "cpu/kernels/rows.h"
 #include "cpu/kernels/vector.h"
 
 /* With BLOCK_ROWS rows of sums, this many vectors fill the register file. */
-#define VECTORS (LANES == 16 ? 4 : 3)
+#define MAX_VECTORS (LANES == 16 ? 4 : 3)
 
-/* Adds one input row to output rows `first` to `last` of the block. `weights` is the kernel row
- * for output row `first`; each later output row meets the input one kernel row higher. */
-INLINE void add_row(real sums[BLOCK_ROWS][VECTORS], const float *row, const float *weights,
-                    ptrdiff_t width, int first, int last)
+struct weights {
+    const float *rows; /* floats, or pairs of words */
+    ptrdiff_t width;
+    int vectors;
+    bool paired;
+};
+
+INLINE real add_product(real sum, real weight, real samples, bool paired)
 {
-    for (ptrdiff_t k = 0; k < width; k++) {
-        real samples[VECTORS];
+    if (paired)
+        return (real)((ints)sum + ints_dot_pairs((ints)weight, (ints)samples));
+    return real_fma(weight, samples, sum);
+}
+
+/* Adds the window's row j to output rows `first` to `last` of the block. Each later output row
+ * meets it one kernel row higher. */
+INLINE void add_row(real sums[BLOCK_ROWS][MAX_VECTORS], const float *const *rows, int x,
+                    struct weights weights, int j, int first, int last)
+{
+    const float *row = rows[j] + x, *line = weights.rows + j * weights.width;
+    for (ptrdiff_t k = 0; k < weights.width; k++) {
+        real samples[MAX_VECTORS];
         UNROLL
-        for (int v = 0; v < VECTORS; v++)
-            samples[v] = real_load(row + k + v * LANES);
+        for (int v = 0; v < weights.vectors; v++)
+            samples[v] = real_load(row + (k << weights.paired) + v * LANES);
         UNROLL
         for (int i = first; i <= last; i++) {
-            real weight = real_of(weights[k - (i - first) * width]);
+            int32_t bits;
+            memcpy(&bits, line + k - i * weights.width, sizeof bits);
             UNROLL
-            for (int v = 0; v < VECTORS; v++)
-                sums[i][v] = real_fma(weight, samples[v], sums[i][v]);
+            for (int v = 0; v < weights.vectors; v++)
+                sums[i][v] =
+                    add_product(sums[i][v], (real)((ints){ 0 } + bits), samples[v], weights.paired);
         }
     }
 }
 
-INLINE void correlate(const struct strip *strip, struct chunk chunk, int width)
+INLINE void correlate(const struct strip *strip, struct chunk chunk, struct weights weights)
 {
-    const float *const *rows = chunk.rows;
-    int height = 2 * strip->pass->radius_y + 1;
-    const float *weights = strip->pass->weights, *last_row = weights + (height - 1) * width;
-    for (int x = chunk.x0; x < chunk.x1; x += VECTORS * LANES) {
-        real sums[BLOCK_ROWS][VECTORS] = { 0 };
-        int left = x - width / 2;
-        add_row(sums, rows[0] + left, weights, width, 0, 0);
-        add_row(sums, rows[1] + left, weights + width, width, 0, 1);
-        add_row(sums, rows[2] + left, weights + 2 * width, width, 0, 2);
+    const struct pass *pass = strip->pass;
+    int height = 2 * pass->radius_y + 1;
+    real gain = real_of(pass->gain), bias = real_of(pass->bias);
+    real unit = real_of(weights.paired ? 1 / strip->method->scale : 1);
+    for (int x = chunk.x0; x < chunk.x1; x += weights.vectors * LANES) {
+        real sums[BLOCK_ROWS][MAX_VECTORS] = { 0 };
+        int left = x - pass->radius_x;
+        add_row(sums, chunk.rows, left, weights, 0, 0, 0);
+        add_row(sums, chunk.rows, left, weights, 1, 0, 1);
+        add_row(sums, chunk.rows, left, weights, 2, 0, 2);
         for (int j = 3; j < height; j++)
-            add_row(sums, rows[j] + left, weights + j * width, width, 0, 3);
-        add_row(sums, rows[height] + left, last_row, width, 1, 3);
-        add_row(sums, rows[height + 1] + left, last_row, width, 2, 3);
-        add_row(sums, rows[height + 2] + left, last_row, width, 3, 3);
+            add_row(sums, chunk.rows, left, weights, j, 0, 3);
+        add_row(sums, chunk.rows, left, weights, height, 1, 3);
+        add_row(sums, chunk.rows, left, weights, height + 1, 2, 3);
+        add_row(sums, chunk.rows, left, weights, height + 2, 3, 3);
 
-        real gain = real_of(strip->pass->gain), bias = real_of(strip->pass->bias);
         UNROLL
         for (int i = 0; i < BLOCK_ROWS; i++) {
             UNROLL
-            for (int v = 0; v < VECTORS; v++)
-                real_store(chunk.out[i] + x - chunk.x0 + v * LANES,
-                           real_fma(sums[i][v], gain, bias));
+            for (int v = 0; v < weights.vectors; v++) {
+                real sum = sums[i][v];
+                if (weights.paired)
+                    sum = __builtin_convertvector((ints)sum, real) * unit;
+                real_store(chunk.out[i] + x - chunk.x0 + v * LANES, real_fma(sum, gain, bias));
+            }
         }
     }
 }
 
 static void dense_chunk(const struct strip *strip, struct chunk chunk)
 {
+    const float *rows = strip->pass->weights;
     int width = 2 * strip->pass->radius_x + 1;
     if (width == 3)
-        correlate(strip, chunk, 3);
+        correlate(strip, chunk, (struct weights){ rows, 3, MAX_VECTORS, false });
     else if (width == 5)
-        correlate(strip, chunk, 5);
+        correlate(strip, chunk, (struct weights){ rows, 5, MAX_VECTORS, false });
     else
-        correlate(strip, chunk, width);
+        correlate(strip, chunk, (struct weights){ rows, width, MAX_VECTORS, false });
 }
 
 void FOR_THIS_ISA(dense)(struct strip *strip)
 {
     filter_chunks(strip, unpack_row, dense_chunk);
+}
+
+/* Adding the rounding offset leaves a whole number in the low word of a float. */
+INLINE ints pair_of(real first, real second)
+{
+    typedef uint32_t lanes __attribute__((vector_size(sizeof(real))));
+    lanes a = (lanes)(first + ROUNDING_OFFSET) & UINT16_MAX,
+          b = (lanes)(second + ROUNDING_OFFSET) & UINT16_MAX;
+    return (ints)(AV_HAVE_BIGENDIAN ? a << 16 | b : b << 16 | a);
+}
+
+static void pair_row(float *values, const struct view *view, int y, int x0, int x1,
+                     enum border border)
+{
+    unpack_row(values, view, y, x0, x1, border);
+    int x = x0 & -LANES;
+    for (real next = real_load(values + x); x < x1; x += LANES) {
+        real these = next;
+        next = real_load(values + x + LANES);
+        real_store(values + x, (real)pair_of(these, floats_from(these, next, 1)));
+    }
+}
+
+static void whole_dense_chunk(const struct strip *strip, struct chunk chunk)
+{
+    /* A product needs a register of its own. */
+    struct weights weights = { (const float *)strip->method->taps, strip->pass->radius_x + 1,
+                               LANES == 16 ? 4 : 2, true };
+    correlate(strip, chunk, weights);
+}
+
+void FOR_THIS_ISA(whole_dense)(struct strip *strip)
+{
+    filter_chunks(strip, pair_row, whole_dense_chunk);
 }

@@ -32,6 +32,13 @@ typedef __m256i x86_vector;
 #define EACH_LANE(f, n) f(0, n), f(1, n), f(2, n), f(3, n)
 #endif
 
+/* Whether long unrolled kernels repay the time that they take to build. */
+#if defined(X86) || defined(__ARM_NEON)
+#define FAST_ISA true
+#else
+#define FAST_ISA false
+#endif
+
 /* For loops whose count is a constant once their function is inlined. */
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed"
@@ -39,10 +46,10 @@ typedef __m256i x86_vector;
 #else
 #define UNROLL _Pragma("GCC unroll 64")
 #endif
+#define UNROLL_BY_16 _Pragma("GCC unroll 16")
 #define NO_UNROLL _Pragma("GCC unroll 1")
-#define UNROLL_BY_8 _Pragma("GCC unroll 8")
-#define UNROLL_BY_20 _Pragma("GCC unroll 20")
 
+typedef float quad __attribute__((vector_size(16)));
 typedef float floats __attribute__((vector_size(4 * LANES)));
 typedef int32_t ints __attribute__((vector_size(4 * LANES)));
 typedef uint16_t words __attribute__((vector_size(4 * LANES)));
@@ -50,13 +57,26 @@ typedef uint8_t bytes __attribute__((vector_size(4 * LANES)));
 
 /* ---- Arithmetic ---- */
 
-INLINE floats floats_fma(floats a, floats b, floats c)
+#ifdef X86
+#define quad_fma _mm_fmadd_ps
+#define floats_fma X86(fmadd_ps)
+#else
+INLINE quad quad_fma(quad a, quad b, quad c)
+{
+    return (quad){ fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]),
+                   fmaf(a[3], b[3], c[3]) };
+}
+#define floats_fma quad_fma
+#endif
+
+/* Each lane is two signed words. Adds up their products. */
+INLINE ints ints_dot_pairs(ints a, ints b)
 {
 #ifdef X86
-    return X86(fmadd_ps)(a, b, c);
+    return (ints)X86(madd_epi16)((x86_vector)a, (x86_vector)b);
 #else
-    return (floats){ fmaf(a[0], b[0], c[0]), fmaf(a[1], b[1], c[1]), fmaf(a[2], b[2], c[2]),
-                     fmaf(a[3], b[3], c[3]) };
+    ints low_a = ((a & UINT16_MAX) ^ 0x8000) - 0x8000, low_b = ((b & UINT16_MAX) ^ 0x8000) - 0x8000;
+    return low_a * low_b + (a >> 16) * (b >> 16);
 #endif
 }
 
@@ -68,7 +88,6 @@ INLINE floats floats_fma(floats a, floats b, floats c)
 #define words_max(a, b) ((words)X86(max_epu16)((x86_vector)(a), (x86_vector)(b)))
 #define bytes_min(a, b) ((bytes)X86(min_epu8)((x86_vector)(a), (x86_vector)(b)))
 #define bytes_max(a, b) ((bytes)X86(max_epu8)((x86_vector)(a), (x86_vector)(b)))
-#define FAST_MIN_MAX true
 #else
 #define CHOOSE(mask, a, b) (((ints)(mask) & (ints)(a)) | (~(ints)(mask) & (ints)(b)))
 #define floats_min(a, b) ((floats)CHOOSE((a) < (b), a, b))
@@ -81,9 +100,7 @@ INLINE floats floats_fma(floats a, floats b, floats c)
 #define words_max vmaxq_u16
 #define bytes_min vminq_u8
 #define bytes_max vmaxq_u8
-#define FAST_MIN_MAX true
 #elif !defined(X86)
-#define FAST_MIN_MAX false
 #define words_min(a, b) ((words)CHOOSE((a) < (b), a, b))
 #define words_max(a, b) ((words)CHOOSE((a) > (b), a, b))
 #define bytes_min(a, b) ((bytes)CHOOSE((a) < (b), a, b))
@@ -107,17 +124,6 @@ INLINE floats floats_from(floats a, floats b, int first)
     return lanes;
 #else
     return (floats)__builtin_shuffle((ints)a, (ints)b, (ints){ EACH_LANE(LANE_FROM, first) });
-#endif
-}
-
-INLINE floats floats_gather(const float *from, ints at)
-{
-#if LANES == 16
-    return _mm512_i32gather_ps((__m512i)at, from, sizeof(float));
-#elif LANES == 8
-    return _mm256_i32gather_ps(from, (__m256i)at, sizeof(float));
-#else
-    return (floats){ from[at[0]], from[at[1]], from[at[2]], from[at[3]] };
 #endif
 }
 

@@ -12,4 +12,5 @@ cpu_kernel *const FOR_THIS_ISA(cpu_kernels)[KERNEL_COUNT] = {
     [PRIMITIVE_RANGE] = FOR_THIS_ISA(range),
     [PRIMITIVE_BLEND] = FOR_THIS_ISA(blend),
     [KERNEL_BOX] = FOR_THIS_ISA(box),
+    [KERNEL_WHOLE_DENSE] = FOR_THIS_ISA(whole_dense),
 };

@@ -144,9 +144,9 @@ static void rank_block(const struct strip *strip, const lane *const *restrict ro
         rank_rows(strip, rows, out, RANK_MEDIAN, 3);
     else if (size == 5)
         rank_rows(strip, rows, out, RANK_MEDIAN, 5);
-    else if (size == 7 && FAST_MIN_MAX)
+    else if (size == 7 && FAST_ISA)
         rank_rows(strip, rows, out, RANK_MEDIAN, 7);
-    else if (size == 9 && FAST_MIN_MAX)
+    else if (size == 9 && FAST_ISA)
         rank_rows(strip, rows, out, RANK_MEDIAN, 9);
     else
         rank_rows(strip, rows, out, RANK_MEDIAN, 0);

@@ -1,10 +1,12 @@
 /* Weighted sums of whole rows, from one frame or from several, and of samples along a row. */
 #include "cpu/kernels/kernels.h"
-#include "cpu/kernels/rows.h"
-#include "cpu/kernels/runs.h"
+#include "cpu/kernels/quads.h"
 
 /* A processor fetches ahead in only so many rows at once. */
 #define ROWS_AT_ONCE 8
+
+/* Enough independent sums to hide the latency of an fma. */
+#define OUTPUTS_AT_ONCE 8
 
 /* Between batches of rows, the sums wait in the first spare row. */
 struct row_sum {
@@ -68,29 +70,37 @@ static void resample_down(const struct strip *strip, int y)
 
 static void resample_across(const struct strip *strip, int y)
 {
-    const struct pass *pass = strip->pass;
-    const float *starts = pass->weights;
-    int x0 = strip->area.x0, x1 = strip->area.x1, taps = pass->sweep.taps;
-    float *out = begin_row(strip, strip->outputs, y, 0);
-    float *row = ring_row(&strip->spare, 1) - (int)starts[0];
-    unpack_row(row, &strip->inputs[0], y, starts[x0], starts[x1 - 1] + taps, pass->border);
+    const float *starts = strip->pass->weights;
+    struct sweep sweep = strip->pass->sweep;
+    int x0 = strip->area.x0, x1 = strip->area.x1;
+    const quad *columns = weave_block(strip, y, starts[x0], starts[x1 - 1] + sweep.taps);
+    quad *results = woven_results(strip);
 
-    for (int x = x0; x < x1; x += LANES) {
-        real_bits first = __builtin_convertvector(real_load(starts + x), real_bits);
+    for (int x = x0; x < x1; x += OUTPUTS_AT_ONCE) {
+        const quad *inputs[OUTPUTS_AT_ONCE];
+        quad sums[OUTPUTS_AT_ONCE] = { 0 };
+        UNROLL
+        for (int i = 0; i < OUTPUTS_AT_ONCE; i++)
+            inputs[i] = columns + (int)starts[x + i];
         const float *weights = starts + x;
-        real sum = real_of(0);
-        for (int k = 0; k < taps; k++)
-            sum = real_fma(real_load(weights += pass->sweep.pitch), floats_gather(row + k, first),
-                           sum);
-        real_store(out + x, real_fma(sum, real_of(pass->gain), real_of(pass->bias)));
+        for (int k = 0; k < sweep.taps; k++) {
+            weights += sweep.pitch;
+            UNROLL
+            for (int i = 0; i < OUTPUTS_AT_ONCE; i++)
+                sums[i] = quad_fma(weights[i] - (quad){ 0 }, inputs[i][k], sums[i]);
+        }
+        UNROLL
+        for (int i = 0; i < OUTPUTS_AT_ONCE; i++)
+            results[x + i] = sums[i];
     }
-    finish_row(strip, strip->outputs, y, out);
+    unweave_block(strip, y);
 }
 
 void FOR_THIS_ISA(resample)(struct strip *strip)
 {
-    for (int y = strip->area.y0; y < strip->area.y1; y++)
-        (strip->pass->sweep.vertical ? resample_down : resample_across)(strip, y);
+    bool vertical = strip->pass->sweep.vertical;
+    for (int y = strip->area.y0; y < strip->area.y1; y += vertical ? 1 : BLOCK_ROWS)
+        (vertical ? resample_down : resample_across)(strip, y);
 }
 
 void FOR_THIS_ISA(temporal)(struct strip *strip)

@@ -19,8 +19,9 @@ struct span {
     float low, high; /* the values of the least and greatest codes */
     enum border border;
     int x0, x1;
-    ptrdiff_t ahead;   /* see bytes_ahead */
-    unsigned in_place; /* a run that starts from 0 to just before this needs no staging */
+    ptrdiff_t ahead;         /* see bytes_ahead */
+    unsigned in_place;       /* a run that starts from 0 to just before this needs no staging */
+    unsigned bytes_in_place; /* the same for bytes, else 0: the commonest case takes one test */
 };
 
 INLINE struct span span_of(const struct view *view, int x0, int x1, enum border border)
@@ -28,6 +29,7 @@ INLINE struct span span_of(const struct view *view, int x0, int x1, enum border 
     int end = FFMIN(x1, view->width), in_place = end - (RUN - 1);
     if (view->own_floats && x1 <= view->width)
         in_place = end;
+    in_place = view->step == 1 ? FFMAX(in_place, 0) : 0;
     return (struct span){
         .view = view,
         .samples = view->samples,
@@ -37,7 +39,8 @@ INLINE struct span span_of(const struct view *view, int x0, int x1, enum border 
         .x0 = x0,
         .x1 = x1,
         .ahead = bytes_ahead(view),
-        .in_place = view->step == 1 ? FFMAX(in_place, 0) : 0,
+        .in_place = in_place,
+        .bytes_in_place = view->samples.type == SAMPLE_U8 ? in_place : 0,
     };
 }
 
@@ -60,10 +63,11 @@ INLINE void write_floats(float *to, const real run[RUN_VECTORS])
         real_store(to + v * LANES, run[v]);
 }
 
-INLINE void decode_run(real run[RUN_VECTORS], const void *from, struct samples samples,
+INLINE void decode_run(real run[RUN_VECTORS], const void *from, const struct span *span, int type,
                        enum lane_order order)
 {
-    if (samples.type == SAMPLE_U8) {
+    struct samples samples = span->samples;
+    if (type == SAMPLE_U8) {
         bytes all;
         memcpy(&all, from, sizeof all);
         UNROLL
@@ -74,7 +78,7 @@ INLINE void decode_run(real run[RUN_VECTORS], const void *from, struct samples s
         }
         return;
     }
-    if (samples.type == SAMPLE_U16) {
+    if (type == SAMPLE_U16) {
         UNROLL
         for (int v = 0; v < RUN_VECTORS; v++) {
             ints codes = ints_from_words((const uint16_t *)from + v * LANES) >> samples.shift;
@@ -87,14 +91,14 @@ INLINE void decode_run(real run[RUN_VECTORS], const void *from, struct samples s
         floats_deal(run);
 }
 
-INLINE void encode_run(void *to, const real given[RUN_VECTORS], const struct span *span,
+INLINE void encode_run(void *to, const real given[RUN_VECTORS], const struct span *span, int type,
                        enum lane_order order)
 {
     struct samples samples = span->samples;
     real run[RUN_VECTORS] = { given[0], given[1], given[2], given[3] };
-    if (order == DEALT && samples.type != SAMPLE_U8)
+    if (order == DEALT && type != SAMPLE_U8)
         floats_collect(run);
-    if (samples.type == SAMPLE_F32) {
+    if (type == SAMPLE_F32) {
         write_floats(to, run);
         return;
     }
@@ -104,7 +108,7 @@ INLINE void encode_run(void *to, const real given[RUN_VECTORS], const struct spa
     UNROLL
     for (int v = 0; v < RUN_VECTORS; v++)
         rounded[v] = round_within(run[v], real_of(span->low), real_of(span->high));
-    if (samples.type == SAMPLE_U8) {
+    if (type == SAMPLE_U8) {
         bytes codes = bytes_from_ints(rounded, samples.zero, order == DEALT);
         memcpy(to, &codes, sizeof codes);
         return;
@@ -120,6 +124,11 @@ INLINE void encode_run(void *to, const real given[RUN_VECTORS], const struct spa
 INLINE void load_run(real run[RUN_VECTORS], const struct span *span, const uint8_t *row, int x,
                      enum lane_order order)
 {
+    if (__builtin_expect((unsigned)x < span->bytes_in_place && row, true)) {
+        fetch_soon(row + span->ahead + x, RUN);
+        decode_run(run, row + x, span, SAMPLE_U8, order);
+        return;
+    }
     real staged[RUN_VECTORS];
     const void *from = staged;
     int size = sample_size(span->samples.type);
@@ -133,17 +142,21 @@ INLINE void load_run(real run[RUN_VECTORS], const struct span *span, const uint8
         gather_samples((uint8_t *)staged + (first - x) * size, span->view, row, first,
                        FFMIN(x + RUN, span->x1), span->border);
     }
-    decode_run(run, from, span->samples, order);
+    decode_run(run, from, span, span->samples.type, order);
 }
 
 /* Only the back end's own floats are written past the span. */
 INLINE void store_run(const struct span *span, uint8_t *row, int x, const real run[RUN_VECTORS],
                       enum lane_order order)
 {
+    if (__builtin_expect((unsigned)x < span->bytes_in_place, true)) {
+        encode_run(row + x, run, span, SAMPLE_U8, order);
+        return;
+    }
     real staged[RUN_VECTORS];
     bool in_place = __builtin_expect((unsigned)x < span->in_place, true);
     encode_run(in_place ? row + x * sample_size(span->samples.type) : (uint8_t *)staged, run, span,
-               order);
+               span->samples.type, order);
     if (!in_place)
         scatter_samples(span->view, row, x, FFMIN(x + RUN, span->x1), staged);
 }

@@ -78,10 +78,18 @@ INLINE void gather_outside(uint8_t *to, const struct view *view, const uint8_t *
     else if (size == 2)
         zero.word = view->samples.zero << view->samples.shift;
 
-    int width = view->width, pitch = view->step * size;
-    for (int x = x0; x < x1; x++, to += size) {
-        int source = row ? border_index(x, width, border) : -1;
-        memcpy(to, source < 0 ? &zero.byte : row + source * pitch, size);
+    if (!row || border == BORDER_ZERO) {
+        copy_spaced(to, 1, &zero.byte, 0, x1 - x0, size);
+        return;
+    }
+    /* Any other border is made of stretches that go forwards, backwards or nowhere in the row. */
+    for (int x = x0, count; x < x1; x += count, to += count * size) {
+        int source = border_index(x, view->width, border);
+        int direction =
+            border == BORDER_WRAP ? 1 : border_index(x + 1, view->width, border) - source;
+        count = direction > 0 ? view->width - source : direction < 0 ? source + 1 : x1 - x;
+        count = FFMIN(count, x1 - x);
+        copy_spaced(to, 1, row + source * view->step * size, direction * view->step, count, size);
     }
 }
 

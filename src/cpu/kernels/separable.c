@@ -1,8 +1,8 @@
 #include "cpu/kernels/columns.h"
 #include "cpu/kernels/kernels.h"
 
-/* Up to this radius, a symmetric pass has loops of its own, with every address in a register. */
-#define MAX_STAMPED_RADIUS 8
+/* Up to this radius, a symmetric pass has loops of its own. */
+#define MAX_STAMPED_RADIUS (FAST_ISA ? 15 : 0)
 
 /* Sums around four neighbouring lines, which are rows or columns. Each step outwards loads one line
  * before and one after, and shifts them through registers that all four sums read. */
@@ -17,7 +17,7 @@ INLINE void sum_outwards(real sums[4], const float *const *lines, ptrdiff_t at,
         before[i] = after[i] = real_load(lines[i] + at);
         sums[i] = real_of(weights[0]) * before[i];
     }
-    UNROLL_BY_8
+    UNROLL_BY_16
     for (ptrdiff_t k = 1; k <= radius; k++) {
         UNROLL
         for (int i = 1; i < 4; i++) {
@@ -57,7 +57,6 @@ INLINE void sum_across(const struct strip *strip, int y, int radius, bool symmet
     real gain = real_of(pass->gain), bias = real_of(pass->bias);
     struct columns columns = columns_of(strip);
     struct span out = span_of_strip(strip, strip->outputs);
-    UNROLL_BY_20
     for (int k = 0; k < 2 * radius + RUN_VECTORS; k++)
         lines[k] = columns_at(&columns, 0, first_tap(radius) + k);
 

@@ -1,24 +1,22 @@
 /* Running sums. Each group of outputs starts from the totals of whole groups and the samples left
  * over, in that order, and then adds the difference of what enters and what leaves. */
 #include "cpu/kernels/kernels.h"
-#include "cpu/kernels/rows.h"
-#include "cpu/kernels/vector.h"
+#include "cpu/kernels/quads.h"
 
 #define FOR_EACH_VECTOR(strip)                                                                     \
     for (int x = (strip)->area.x0, end = (strip)->area.x1; x < end; x += LANES)
 
+static void add_weighted(float *to, const float *sums, float weight, const float *values, int count)
+{
+    for (int i = 0; i < count; i += LANES)
+        real_store(to + i, real_fma(real_of(weight), real_load(values + i), real_load(sums + i)));
+}
+
 static void add_row(const struct strip *strip, float *to, const float *sums, float weight,
                     const float *row)
 {
-    FOR_EACH_VECTOR (strip)
-        real_store(to + x, real_fma(real_of(weight), real_load(row + x), real_load(sums + x)));
-}
-
-static void apply_gain(const struct strip *strip, float *to, const float *sums)
-{
-    real gain = real_of(strip->pass->gain);
-    FOR_EACH_VECTOR (strip)
-        real_store(to + x, real_fma(gain, real_load(sums + x), real_of(0)));
+    int x0 = strip->area.x0;
+    add_weighted(to + x0, sums + x0, weight, row + x0, strip->area.x1 - x0);
 }
 
 static void move_sums_to(const struct strip *strip, float *sums, int y)
@@ -41,10 +39,10 @@ static void move_sums_to(const struct strip *strip, float *sums, int y)
 }
 
 /* The sums stay in the window from one strip to the next. */
-static void slide_down(struct strip *strip, int y, float *out)
+static void slide_down(struct strip *strip, int y)
 {
     const struct pass *pass = strip->pass;
-    float *sums = strip->window.origin;
+    float *sums = strip->window.origin, *out = begin_row(strip, strip->outputs, y, 0);
     for (int i = strip->window_end == y ? y : y - y % SLIDE_GROUP; i <= y; i++)
         move_sums_to(strip, sums, i);
     strip->window_end = y + 1;
@@ -57,46 +55,51 @@ static void slide_down(struct strip *strip, int y, float *out)
         add_row(strip, out, total, pass->weights[i], row);
         total = out;
     }
-    apply_gain(strip, out, total);
+    real gain = real_of(pass->gain);
+    FOR_EACH_VECTOR (strip)
+        real_store(out + x, real_fma(gain, real_load(total + x), real_of(0)));
+    finish_row(strip, strip->outputs, y, out);
 }
 
-static void slide_across(const struct strip *strip, int y, float *out)
+static void slide_across(const struct strip *strip, int y)
 {
     const struct pass *pass = strip->pass;
     struct sweep s = pass->sweep;
     int x0 = strip->area.x0, x1 = strip->area.x1, start = x0 - x0 % SLIDE_GROUP;
     int groups = s.taps / SLIDE_GROUP;
-    float *row = ring_row(&strip->spare, 1) - fringe_offset(s, 0),
-          *sums = ring_row(&strip->spare, 2);
-    const float *totals = (const float *)view_row(&strip->inputs[1], y), *run = row + s.first;
-    unpack_row(row, &strip->inputs[0], y, start + fringe_offset(s, 0), x1 + fringe_offset(s, 3),
-               pass->border);
+    const quad *columns =
+        weave_block(strip, y, start + fringe_offset(s, 0), x1 + fringe_offset(s, 3));
+    quad *sums = woven_results(strip);
+    const float *totals[BLOCK_ROWS];
+    for (int i = 0; i < BLOCK_ROWS; i++)
+        totals[i] = (const float *)view_row(&strip->inputs[1], FFMIN(y + i, strip->area.y1 - 1));
 
     for (int x = start; x < x1; x += SLIDE_GROUP) {
-        float sum = 0;
-        for (int j = 0; j < groups; j++)
-            sum += totals[x / SLIDE_GROUP + j];
+        const quad *run = columns + x + s.first;
+        quad sum = { 0 };
+        for (int j = x / SLIDE_GROUP; j < x / SLIDE_GROUP + groups; j++)
+            sum += (quad){ totals[0][j], totals[1][j], totals[2][j], totals[3][j] };
         for (int k = groups * SLIDE_GROUP; k < s.taps; k++)
-            sum += run[x + k];
+            sum += run[k];
         sums[x] = sum;
         UNROLL
         for (int i = 1; i < SLIDE_GROUP; i++)
-            sums[x + i] = sum += run[x + i + s.taps - 1] - run[x + i - 1];
+            sums[x + i] = sum += run[i + s.taps - 1] - run[i - 1];
     }
     for (int i = 0; i < 4; i++)
         if (pass->weights[i] != 0)
-            add_row(strip, sums, sums, pass->weights[i], row + fringe_offset(s, i));
-    apply_gain(strip, out, sums);
+            add_weighted((float *)(sums + x0), (float *)(sums + x0), pass->weights[i],
+                         (const float *)(columns + x0 + fringe_offset(s, i)),
+                         BLOCK_ROWS * (x1 - x0));
+    unweave_block(strip, y);
 }
 
 void FOR_THIS_ISA(slide)(struct strip *strip)
 {
-    for (int y = strip->area.y0; y < strip->area.y1; y++) {
-        float *out = begin_row(strip, &strip->outputs[0], y, 0);
-        if (strip->pass->sweep.vertical)
-            slide_down(strip, y, out);
-        else
-            slide_across(strip, y, out);
-        finish_row(strip, &strip->outputs[0], y, out);
-    }
+    if (strip->pass->sweep.vertical)
+        for (int y = strip->area.y0; y < strip->area.y1; y++)
+            slide_down(strip, y);
+    else
+        for (int y = strip->area.y0; y < strip->area.y1; y += BLOCK_ROWS)
+            slide_across(strip, y);
 }
