@@ -1,22 +1,91 @@
 #include "gpu/launch.h"
 
+#include <assert.h>
+#include <math.h>
 #include <string.h>
 
 #include <libavutil/common.h>
 
-#define KERNEL_INFO(name, body, size) { #name, #body, size },
+#define KERNEL_INFO(name, body, size, threads, blocks) { #name, #body, size, threads },
 const struct kernel_info kernel_catalogue[KERNEL_COUNT] = { KERNEL_CATALOGUE(KERNEL_INFO) };
 
 enum {
-    QUAD_BYTES = 4 * sizeof(float)
+    CHUNK_BYTES = 16,
+    MAX_SMALL_RADIUS = 3,
+    SCALAR_TILE_HEIGHT = 32,
 };
 
-/* The first kernel from `first` to `last` that is large enough, or else the last. */
-static int smallest_kernel(int first, int last, int radius)
+/* What a pass is planned with, and where the results go. */
+struct planning {
+    struct launch *launch;
+    struct arguments *a;
+    const struct pass *pass;
+    struct gpu_limits limits;
+    float *table;
+};
+
+int kernel_threads(int kernel, struct gpu_limits limits)
 {
-    while (first < last && kernel_catalogue[first].size < radius)
+    return FFMIN(kernel_catalogue[kernel].threads, limits.threads);
+}
+
+/* The tile starts out as a quad for each thread. */
+static void choose(struct planning p, int kernel)
+{
+    p.launch->kernel = kernel;
+    p.launch->threads = kernel_threads(kernel, p.limits);
+    p.a->tile_width = LINE_WIDTH;
+    p.a->tile_height = p.launch->threads / LINE_QUADS;
+}
+
+/* Takes the first kernel from `first` to `last` that is large enough, or else the last, and returns
+ * its size. */
+static int choose_smallest(struct planning p, int first, int last, int size)
+{
+    while (first < last && kernel_catalogue[first].size < size)
         first++;
-    return first;
+    choose(p, first);
+    return kernel_catalogue[first].size;
+}
+
+static bool suits_byte_kernel(struct planning p, int last_kernel)
+{
+    return p.a->in[0].space == SPACE_INPUT && p.a->in[0].cell == CELL_8 &&
+           p.a->out[0].cell == CELL_8 &&
+           FFMAX(p.pass->radius_x, p.pass->radius_y) <= kernel_catalogue[last_kernel].size;
+}
+
+/* NAN if any is negative. */
+static double sum_of_shares(const float *weights, int count)
+{
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += weights[i] < 0 ? NAN : weights[i];
+    return sum;
+}
+
+/* Whether a linear pass on bytes gives, once it is rounded, nothing beyond the range of its input.
+ */
+static bool is_mean(const struct pass *pass)
+{
+    int column_taps = 2 * pass->radius_y + 1, row_taps = 2 * pass->radius_x + 1;
+    double sum = pass->primitive == PRIMITIVE_DENSE
+                     ? sum_of_shares(pass->weights, pass->weight_count)
+                     : sum_of_shares(pass->weights, column_taps) *
+                           sum_of_shares(pass->weights + column_taps, row_taps);
+    return pass->bias == 0 && fabs(pass->gain * sum - 1) < 0.25 / UINT8_MAX;
+}
+
+static void shape_small_tile(struct planning p, int radius, bool bytes)
+{
+    p.a->tile_width = bytes ? BYTE_TILE_WIDTH : LINE_WIDTH;
+    int runs = bytes ? BYTE_TILE_WIDTH / BYTE_RUN : LINE_QUADS;
+    p.a->tile_height = p.launch->threads / runs * THREAD_ROWS;
+    p.launch->shared_bytes = (runs + 2) * (p.a->tile_height + 2 * radius) * CHUNK_BYTES;
+    p.launch->can_sum_frames = !bytes;
+    p.a->awaits_later = bytes;
+    p.a->stays_in_range =
+        bytes && is_mean(p.pass) && p.a->in[0].samples.zero == p.a->out[0].samples.zero;
 }
 
 /* Copies the pass's dense weights to rows `pitch` apart, from `corner` on. */
@@ -27,33 +96,36 @@ static void lay_out_rows(float *corner, int pitch, const struct pass *pass)
         memcpy(corner + y * pitch, pass->weights + y * width, width * sizeof *corner);
 }
 
-static void plan_small_dense(struct launch *launch, const struct pass *pass, int radius)
+static void plan_small_dense(struct planning p, int needed)
 {
-    struct arguments *a = &launch->arguments;
+    bool bytes = suits_byte_kernel(p, KERNEL_dense_5x5_bytes);
+    int radius = bytes ? choose_smallest(p, KERNEL_dense_3x3_bytes, KERNEL_dense_5x5_bytes, needed)
+                       : choose_smallest(p, KERNEL_dense_3x3, KERNEL_dense_7x7, needed);
     int size = 2 * radius + 1;
-    launch->kernel = smallest_kernel(KERNEL_dense_3x3, KERNEL_dense_9x9, radius);
-    a->tile_height *= THREAD_ROWS;
-    launch->shared_bytes = (LINE_QUADS + 2) * (a->tile_height + 2 * radius) * QUAD_BYTES;
-    lay_out_rows(a->weights + (radius - pass->radius_y) * size + radius - pass->radius_x, size,
-                 pass);
+    shape_small_tile(p, radius, bytes);
+    lay_out_rows(p.a->weights + (radius - p.pass->radius_y) * size + radius - p.pass->radius_x,
+                 size, p.pass);
 }
 
-static void plan_wide_dense(struct launch *launch, const struct pass *pass,
-                            struct gpu_limits limits, float *table)
+static void plan_wide_dense(struct planning p)
 {
-    struct arguments *a = &launch->arguments;
-    launch->kernel = smallest_kernel(KERNEL_dense_7_wide, KERNEL_dense_any, pass->radius_x);
-    int stamped = kernel_catalogue[launch->kernel].size;
-    int apron = apron_of(stamped ? stamped : pass->radius_x);
-    lay_out_rows(table + (stamped ? stamped : apron) - pass->radius_x,
-                 wide_row_weights(stamped, pass->radius_x), pass);
+    struct arguments *a = p.a;
+    int radius = p.pass->radius_x, rows = 2 * p.pass->radius_y + 1;
+    int stamped = choose_smallest(p, KERNEL_dense_9_wide, KERNEL_dense_15_wide, radius);
+    bool medium = stamped >= radius && rows * wide_row_weights(stamped, radius) <= MANY_WEIGHTS;
+    if (!medium)
+        stamped = choose_smallest(p, KERNEL_dense_7_wide, KERNEL_dense_any, radius);
+    lay_out_rows(p.table + (stamped ? stamped : apron_of(radius)) - radius,
+                 wide_row_weights(stamped, radius), p.pass);
+    if (medium)
+        memcpy(a->weights, p.table, rows * wide_row_weights(stamped, radius) * sizeof *p.table);
 
     a->tile_width = WIDE_TILE_WIDTH;
-    a->tile_height = limits.threads / 4;
+    a->tile_height = p.launch->threads / 2;
     for (;;) {
-        int columns = wide_tile_columns(stamped, pass->radius_x, a->tile_width);
-        launch->shared_bytes = (columns | 1) * (a->tile_height + 2 * pass->radius_y) * QUAD_BYTES;
-        if (launch->shared_bytes <= limits.shared_bytes)
+        int columns = wide_tile_columns(stamped, radius, a->tile_width);
+        p.launch->shared_bytes = (2 * columns + 1) * (a->tile_height + rows - 1) / 2 * CHUNK_BYTES;
+        if (p.launch->shared_bytes <= p.limits.shared_bytes && 2 * columns <= p.launch->threads)
             return;
         if (stamped || 2 * a->tile_height >= a->tile_width)
             a->tile_height /= 2;
@@ -62,85 +134,111 @@ static void plan_wide_dense(struct launch *launch, const struct pass *pass,
     }
 }
 
-static void plan_dense(struct launch *launch, const struct pass *pass, struct gpu_limits limits,
-                       float *table)
+static void plan_dense(struct planning p)
 {
-    int radius = FFMAX(pass->radius_x, pass->radius_y);
-    if (radius <= kernel_catalogue[KERNEL_dense_9x9].size)
-        plan_small_dense(launch, pass, radius);
+    int radius = FFMAX(p.pass->radius_x, p.pass->radius_y);
+    if (radius <= MAX_SMALL_RADIUS)
+        plan_small_dense(p, radius);
     else
-        plan_wide_dense(launch, pass, limits, table);
+        plan_wide_dense(p);
 }
 
-static void plan_separable(struct launch *launch, const struct pass *pass, struct gpu_limits limits,
-                           float *table)
+static void plan_separable(struct planning p)
 {
-    struct arguments *a = &launch->arguments;
-    int radius = FFMAX(pass->radius_x, pass->radius_y);
-    launch->kernel = pass->symmetric
-                         ? smallest_kernel(KERNEL_symmetric_3, KERNEL_symmetric_any, radius)
-                         : smallest_kernel(KERNEL_asymmetric_3, KERNEL_asymmetric_any, radius);
-    int stamped = kernel_catalogue[launch->kernel].size;
+    struct arguments *a = p.a;
+    const struct pass *pass = p.pass;
+    bool bytes = pass->symmetric && suits_byte_kernel(p, KERNEL_symmetric_7_bytes);
+    int first = bytes             ? KERNEL_symmetric_3_bytes
+                : pass->symmetric ? KERNEL_symmetric_3
+                                  : KERNEL_asymmetric_3;
+    int stamped =
+        choose_smallest(p, first, pass->symmetric ? KERNEL_symmetric_any : KERNEL_asymmetric_any,
+                        FFMAX(pass->radius_x, pass->radius_y));
     int radius_y = stamped ? stamped : pass->radius_y;
     int apron = apron_of(stamped ? stamped : pass->radius_x);
 
-    float *weights = stamped ? a->weights : table;
+    float *weights = stamped ? a->weights : p.table;
     int column_taps = 2 * pass->radius_y + 1, row_taps = 2 * pass->radius_x + 1;
     memcpy(weights + radius_y - pass->radius_y, pass->weights, column_taps * sizeof *weights);
     memcpy(weights + 2 * radius_y + 1 + apron - pass->radius_x, pass->weights + column_taps,
            row_taps * sizeof *weights);
 
-    if (stamped) {
+    if (stamped > MAX_SMALL_RADIUS) {
         a->tile_width = LINE_WIDTH - 2 * apron;
         a->tile_height *= THREAD_ROWS;
-        launch->shared_bytes = LINE_QUADS * (a->tile_height + 2 * stamped) * QUAD_BYTES;
+        p.launch->shared_bytes = LINE_QUADS * (a->tile_height + 2 * stamped) * CHUNK_BYTES;
+    } else if (stamped) {
+        shape_small_tile(p, stamped, bytes);
     } else {
         /* Columns in the aprons are summed twice over, so the tile is wide and low. */
         a->tile_width = 4 * LINE_WIDTH - 2 * apron;
-        a->tile_height = FFMAX(limits.threads / LINE_WIDTH, 1) * THREAD_ROWS;
-        launch->shared_bytes = LINE_WIDTH * a->tile_height * QUAD_BYTES;
+        a->tile_height = FFMAX(p.launch->threads / LINE_WIDTH, 1) * THREAD_ROWS;
+        p.launch->shared_bytes = LINE_WIDTH * a->tile_height * CHUNK_BYTES;
     }
 }
 
-static void plan_resample(struct launch *launch, const struct pass *pass)
+static void plan_resample(struct planning p)
 {
-    int first = pass->sweep.vertical ? KERNEL_resample_down_4 : KERNEL_resample_across_4;
-    launch->kernel = smallest_kernel(first, first + 1, pass->sweep.taps);
-    launch->arguments.sweep = pass->sweep;
-    launch->arguments.tile_width = pass->sweep.vertical ? LINE_WIDTH : LINE_QUADS;
+    struct sweep sweep = p.a->sweep = p.pass->sweep;
+    int first = sweep.vertical ? KERNEL_resample_down_4 : KERNEL_resample_across_5;
+    choose_smallest(p, first, first + 1, sweep.taps);
+    p.a->tile_width = sweep.vertical ? LINE_WIDTH : LINE_QUADS;
 }
 
-/* A thread takes one group, and a line of threads lies across the direction of the slide. */
-static void plan_slide(struct launch *launch, const struct pass *pass)
+static void plan_slide(struct planning p)
 {
-    struct arguments *a = &launch->arguments;
-    int along = a->tile_height * SLIDE_GROUP;
-    launch->kernel = KERNEL_slide;
-    a->sweep = pass->sweep;
-    *(pass->sweep.vertical ? &a->y0 : &a->x0) &= -SLIDE_GROUP;
-    a->tile_width = pass->sweep.vertical ? LINE_QUADS : along;
-    a->tile_height = pass->sweep.vertical ? along : LINE_QUADS;
+    bool vertical = p.pass->sweep.vertical;
+    choose(p, vertical ? KERNEL_slide_down : KERNEL_slide_across);
+    p.a->sweep = p.pass->sweep;
+    *(vertical ? &p.a->y0 : &p.a->x0) &= -SLIDE_GROUP;
+    p.a->tile_width = p.a->tile_height = SLIDE_GROUP;
+    p.launch->shared_bytes = 3 * SLIDE_GROUP * SLIDE_PITCH * sizeof(float);
 }
 
-static void plan_columns(struct launch *launch, const struct pass *pass)
+/* Returns the bytes of one frame's tile. */
+static int shape_scalar_tiles(struct planning p, int height)
 {
-    struct arguments *a = &launch->arguments;
-    a->tile_width = LINE_QUADS;
-    a->tile_height *= COLUMN_ROWS;
-    int columns = (LINE_QUADS + 2 * apron_of(pass->radius_x)) / 4, tiles = a->frames > 1 ? 2 : 1;
-    launch->shared_bytes = tiles * columns * (a->tile_height + 2 * pass->radius_y) * QUAD_BYTES;
+    static_assert(SCALAR_TILE_PITCH >= SCALAR_TILE_WIDTH + 2 * MAX_RANGE_RADIUS, "aprons must fit");
+    p.a->tile_width = SCALAR_TILE_WIDTH;
+    for (p.a->tile_height = height;; p.a->tile_height /= 2) {
+        int bytes = SCALAR_TILE_PITCH * (p.a->tile_height + 2 * p.pass->radius_y) * sizeof(float);
+        p.launch->shared_bytes = p.a->frames * bytes;
+        if (p.launch->shared_bytes <= p.limits.shared_bytes)
+            return bytes;
+    }
 }
 
-static void plan_rank(struct launch *launch, const struct pass *pass)
+static void plan_rank(struct planning p)
 {
-    launch->arguments.rank = pass->rank;
+    const struct pass *pass = p.pass;
+    p.a->rank = pass->rank;
     if (pass->rank != RANK_MEDIAN)
-        launch->kernel = KERNEL_extreme;
+        choose(p, KERNEL_extreme);
     else if (pass->radius_x == pass->radius_y)
-        launch->kernel = smallest_kernel(KERNEL_median_3x3, KERNEL_median_any, pass->radius_x);
+        choose_smallest(p, KERNEL_median_3x3, KERNEL_median_any, pass->radius_x);
     else
-        launch->kernel = KERNEL_median_any;
-    plan_columns(launch, pass);
+        choose(p, KERNEL_median_any);
+    shape_scalar_tiles(p, SCALAR_TILE_HEIGHT);
+}
+
+static void plan_range(struct planning p)
+{
+    const struct pass *pass = p.pass;
+    choose(p, KERNEL_range_patch_1 + pass->patch_radius);
+    p.a->weight_count = pass->weight_count / NEIGHBOUR_FIELDS;
+    /* Where each output is much work, low tiles share it out better, and staging counts for little.
+     */
+    bool light = !pass->patch_radius && p.a->weight_count < 25;
+    int frame_bytes =
+        shape_scalar_tiles(p, light ? SCALAR_TILE_HEIGHT : p.a->tile_height * RANGE_ROWS);
+    for (int n = 0; n < p.a->weight_count; n++) {
+        const float *fields = pass->weights + n * NEIGHBOUR_FIELDS;
+        int place = fields[NEIGHBOUR_Y] * SCALAR_TILE_PITCH + fields[NEIGHBOUR_X];
+        int age = p.a->frames - 1 - fields[NEIGHBOUR_FRAME];
+        struct neighbour neighbour = { place * (int)sizeof(float) - age * frame_bytes,
+                                       fields[NEIGHBOUR_CLOSENESS] };
+        memcpy((struct neighbour *)p.table + n, &neighbour, sizeof neighbour);
+    }
 }
 
 static bool is_interleaved_bytes(const struct operand *operand)
@@ -168,58 +266,77 @@ void launch_plan(struct launch *launch, const struct pass *pass, struct gpu_limi
     a->input_count = pass->input_count;
     a->gain = pass->gain;
     a->bias = pass->bias;
-    a->tile_width = LINE_WIDTH;
-    a->tile_height = limits.threads / LINE_QUADS;
-
     a->weight_count = pass->weight_count;
     a->frames = pass->last_frame - pass->first_frame + 1;
 
-    /* Dense and separable kernels each want their weights in a layout of their own. */
+    /* The other primitives each want their weights in a layout of their own. */
     if (pass->weight_count && pass->primitive != PRIMITIVE_DENSE &&
-        pass->primitive != PRIMITIVE_SEPARABLE) {
+        pass->primitive != PRIMITIVE_SEPARABLE && pass->primitive != PRIMITIVE_RANGE) {
         memcpy(table, pass->weights, pass->weight_count * sizeof *table);
-        memcpy(a->weights, pass->weights,
-               FFMIN(pass->weight_count, INLINE_WEIGHTS) * sizeof *table);
+        memcpy(a->weights, pass->weights, FFMIN(pass->weight_count, FEW_WEIGHTS) * sizeof *table);
     }
+    struct planning p = { launch, a, pass, limits, table };
     switch (pass->primitive) {
     case PRIMITIVE_COMBINE:
-        launch->kernel = KERNEL_combine;
+        choose(p, KERNEL_combine);
         a->formula = pass->formula;
         break;
     case PRIMITIVE_MATRIX:
-        launch->kernel = KERNEL_matrix;
-        launch->shared_bytes = limits.threads * QUAD_BYTES;
+        choose(p, KERNEL_matrix);
+        launch->shared_bytes = launch->threads * CHUNK_BYTES;
         a->stage_input = is_interleaved_bytes(&a->in[0]);
         a->stage_output = is_interleaved_bytes(&a->out[0]);
         break;
     case PRIMITIVE_DENSE:
-        plan_dense(launch, pass, limits, table);
+        plan_dense(p);
         break;
     case PRIMITIVE_SEPARABLE:
-        plan_separable(launch, pass, limits, table);
+        plan_separable(p);
         break;
     case PRIMITIVE_RESAMPLE:
-        plan_resample(launch, pass);
+        plan_resample(p);
         break;
     case PRIMITIVE_SLIDE:
-        plan_slide(launch, pass);
+        plan_slide(p);
         break;
     case PRIMITIVE_TEMPORAL:
-        launch->kernel = KERNEL_temporal;
+        choose(p, KERNEL_temporal);
         break;
     case PRIMITIVE_RANK:
-        plan_rank(launch, pass);
+        plan_rank(p);
         break;
     case PRIMITIVE_RANGE:
-        launch->kernel = KERNEL_range_patch_1 + pass->patch_radius;
-        plan_columns(launch, pass);
+        plan_range(p);
         break;
     case PRIMITIVE_BLEND:
-        launch->kernel = KERNEL_blend;
+        choose(p, KERNEL_blend);
         break;
     case PRIMITIVE_COUNT:
         break;
     }
     launch->blocks_x = (a->x1 - a->x0 + a->tile_width - 1) / a->tile_width;
     launch->blocks_y = (a->y1 - a->y0 + a->tile_height - 1) / a->tile_height;
+}
+
+bool launch_can_absorb(const struct launch *spatial, const struct launch *temporal)
+{
+    const struct arguments *s = &spatial->arguments, *t = &temporal->arguments;
+    bool same_area = s->x0 == t->x0 && s->y0 == t->y0 && s->x1 == t->x1 && s->y1 == t->y1;
+    /* Scratch memory is used again as soon as the pass that reads it is over. */
+    bool overwrites_input =
+        s->in[0].space == t->out[0].space && s->in[0].offset == t->out[0].offset;
+    return spatial->can_sum_frames && t->frames > 1 && same_area && !overwrites_input;
+}
+
+void launch_absorb(struct launch *spatial, const struct launch *temporal)
+{
+    struct arguments *s = &spatial->arguments;
+    const struct arguments *t = &temporal->arguments;
+    s->in[1] = t->in[0];
+    s->out[1] = t->out[0];
+    s->history = t->history;
+    s->frames = t->frames;
+    s->frames_gain = t->gain;
+    s->frames_bias = t->bias;
+    s->table_start = t->table_start;
 }

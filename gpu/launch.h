@@ -6,14 +6,14 @@
 #include "gpu/kernels/arguments.h"
 #include "gpu/kernels/catalogue.h"
 
-#define KERNEL_NUMBER(name, body, size) KERNEL_##name,
+#define KERNEL_NUMBER(name, body, size, threads, blocks) KERNEL_##name,
 enum {
     KERNEL_CATALOGUE(KERNEL_NUMBER) KERNEL_COUNT
 };
 
 struct kernel_info {
     const char *name, *body;
-    int size;
+    int size, threads;
 };
 
 extern const struct kernel_info kernel_catalogue[KERNEL_COUNT];
@@ -23,16 +23,19 @@ extern const struct kernel_info kernel_catalogue[KERNEL_COUNT];
 #define MIN_SHARED_BYTES (32 * 1024)
 
 struct gpu_limits {
-    int threads; /* in a block: a power of two, up to MAX_THREADS */
+    int threads; /* the most in a block: a power of two, up to MAX_THREADS */
     int shared_bytes;
 };
 
 struct launch {
     int kernel;
-    int blocks_x, blocks_y;
+    int blocks_x, blocks_y, threads;
+    bool can_sum_frames;
     int shared_bytes;
     struct arguments arguments;
 };
+
+int kernel_threads(int kernel, struct gpu_limits limits);
 
 /* The most floats of the table that a pass can take: a multiple of four. */
 int launch_table_size(const struct pass *pass);
@@ -40,5 +43,12 @@ int launch_table_size(const struct pass *pass);
 /* The operands in `launch` are set already. `table` is this pass's part of it, full of zeros. */
 void launch_plan(struct launch *launch, const struct pass *pass, struct gpu_limits limits,
                  float *table);
+
+/* Whether one launch can do the work of both. The second is a temporal pass whose window ends with
+ * the frame that the first writes. */
+bool launch_can_absorb(const struct launch *spatial, const struct launch *temporal);
+
+/* Both are aimed at the same tick. */
+void launch_absorb(struct launch *spatial, const struct launch *temporal);
 
 #endif

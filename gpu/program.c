@@ -6,7 +6,8 @@
 #include "core/error.h"
 #include "core/storage.h"
 
-/* One memory sector. Rows of common widths then have no padding, and travel as a single run. */
+/* One memory sector. Rows of common widths then have no padding, and travel as a single run.
+ * Kernels count on rows that are aligned and padded to 16 bytes. */
 #define PITCH_ALIGNMENT 32
 
 static struct frame_shape shape_of(const struct layout *layout)
@@ -18,6 +19,14 @@ static struct frame_shape shape_of(const struct layout *layout)
         shape.size += shape.pitches[i] * layout->rows[i];
     }
     return shape;
+}
+
+static enum cell cell_of(const struct plane *plane)
+{
+    if (plane->samples.type == SAMPLE_F32)
+        return plane->step == 1 ? CELL_FLOAT : CELL_NONE;
+    int bytes = plane->step * sample_size(plane->samples.type);
+    return bytes == 1 ? CELL_8 : bytes == 2 ? CELL_16 : bytes == 4 ? CELL_32 : CELL_NONE;
 }
 
 static struct operand operand_of(const struct program *program, const struct placement *placements,
@@ -32,7 +41,8 @@ static struct operand operand_of(const struct program *program, const struct pla
         .width = plane->width,
         .height = plane->height,
         .step = plane->step,
-        .has_quads = plane->step == 1 && plane->width >= 4,
+        .cell = cell_of(plane),
+        .cell_offset = plane->offset,
         .samples = plane->samples,
     };
     if (plane->home == PLANE_INPUT || plane->home == PLANE_OUTPUT) {
@@ -154,17 +164,36 @@ static void aim_at_tick(struct arguments *a, const struct plan *plan, const stru
             tick_output_slot(tick, pass, &plan->planes[pass->outputs[i]]) * a->out[i].slot_bytes;
 }
 
+static struct launch aimed_launch(const struct program *program, int p, const struct tick *tick)
+{
+    struct launch launch = program->launches[p];
+    aim_at_tick(&launch.arguments, program->plan, &program->plan->passes[p], tick);
+    return launch;
+}
+
+/* Whether the pass after this one sums a window that ends with the frame that this one writes. */
+static bool feeds_sum_of_frames(const struct plan *plan, int p, const struct tick *tick)
+{
+    const struct pass *pass = &plan->passes[p], *next = pass + 1;
+    return p + 1 < plan->pass_count && next->primitive == PRIMITIVE_TEMPORAL &&
+           next->inputs[0] == pass->outputs[0] && next->delay - next->last_frame == pass->delay &&
+           tick_runs_pass(tick, next);
+}
+
 int program_run(const struct program *program, void *queue, const struct tick *tick, void *input,
                 void *output, struct halo_error *error)
 {
     struct kernel_buffers buffers = { program->work, input, output, program->table };
     int status = HALO_OK;
     for (int p = 0; p < program->plan->pass_count && status == HALO_OK; p++) {
-        const struct pass *pass = &program->plan->passes[p];
-        if (!tick_runs_pass(tick, pass))
+        if (!tick_runs_pass(tick, &program->plan->passes[p]))
             continue;
-        struct launch launch = program->launches[p];
-        aim_at_tick(&launch.arguments, program->plan, pass, tick);
+        struct launch launch = aimed_launch(program, p, tick);
+        if (feeds_sum_of_frames(program->plan, p, tick) &&
+            launch_can_absorb(&program->launches[p], &program->launches[p + 1])) {
+            struct launch temporal = aimed_launch(program, ++p, tick);
+            launch_absorb(&launch, &temporal);
+        }
         status = program->gpu->driver->launch(program->gpu, queue, &launch, buffers, error);
     }
     return status;

@@ -27,8 +27,8 @@ endif
 # OpenCL gets the headers that nvcc includes as one string, each after those that it needs.
 KERNEL_SOURCES := gpu/kernels/dialect.h src/core/sampling.h src/core/arithmetic.h \
 	src/core/selection.h \
-	$(addprefix gpu/kernels/,arguments.h samples.h tile.h pointwise.h sweep.h dense.h \
-	separable.h column.h rank.h range.h)
+	$(addprefix gpu/kernels/,arguments.h block.h read.h write.h tile.h pointwise.h resample.h \
+	slide.h small.h dense.h separable.h scalar.h rank.h range.h)
 
 $(BUILD)/gpu/opencl/source.c: $(KERNEL_SOURCES)
 	@mkdir -p $(@D)

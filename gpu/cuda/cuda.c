@@ -9,6 +9,11 @@
 
 extern const void *const cuda_kernels[KERNEL_COUNT];
 
+struct cuda {
+    struct gpu gpu;
+    bool overlaps_launches; /* the kernels wait for the launch before them by themselves */
+};
+
 static int check(cudaError_t result, const char *call, struct halo_error *error)
 {
     if (result == cudaSuccess)
@@ -71,12 +76,19 @@ static int load_kernel(struct gpu *gpu, int kernel, struct halo_error *error)
 static int launch(struct gpu *gpu, void *queue, const struct launch *launch,
                   struct kernel_buffers buffers, struct halo_error *error)
 {
-    void *arguments[] = { (void *)&launch->arguments, &buffers.work, &buffers.input,
-                          &buffers.output, &buffers.table };
-    dim3 blocks = { launch->blocks_x, launch->blocks_y, 1 };
-    dim3 threads = { gpu->limits.threads, 1, 1 };
-    return CALL(gpu, error, cudaLaunchKernel, cuda_kernels[launch->kernel], blocks, threads,
-                arguments, launch->shared_bytes, queue);
+    void *arguments[] = { &buffers.work, &buffers.input, &buffers.output, &buffers.table,
+                          (void *)&launch->arguments };
+    cudaLaunchAttribute overlap = { .id = cudaLaunchAttributeProgrammaticStreamSerialization,
+                                    .val.programmaticStreamSerializationAllowed = 1 };
+    cudaLaunchConfig_t config = {
+        .gridDim = { launch->blocks_x, launch->blocks_y, 1 },
+        .blockDim = { launch->threads, 1, 1 },
+        .dynamicSmemBytes = launch->shared_bytes,
+        .stream = queue,
+        .attrs = &overlap,
+        .numAttrs = ((struct cuda *)gpu)->overlaps_launches,
+    };
+    return CALL(gpu, error, cudaLaunchKernelExC, &config, cuda_kernels[launch->kernel], arguments);
 }
 
 static int copy(struct gpu *gpu, void *queue, struct transfer t, struct halo_error *error)
@@ -143,9 +155,10 @@ static int count_devices(struct halo_error *error)
 static int open_device(struct halo_device **device, const struct halo_device_params *params,
                        struct halo_error *error)
 {
-    struct gpu *gpu = gpu_create(device, sizeof *gpu, &driver);
-    if (!gpu)
+    struct cuda *cuda = gpu_create(device, sizeof *cuda, &driver);
+    if (!cuda)
         return OUT_OF_MEMORY(error);
+    struct gpu *gpu = &cuda->gpu;
     gpu->base.info.index = params->index;
 
     struct cudaDeviceProp properties;
@@ -157,7 +170,11 @@ static int open_device(struct halo_device **device, const struct halo_device_par
     status = CALL(gpu, error, cudaMemGetInfo, &gpu->base.info.free_bytes, &gpu->memory_bytes);
 
     /* Shows now, while another back end can still be chosen, that this build suits the card. */
-    return status < 0 ? status : load_kernel(gpu, KERNEL_combine, error);
+    struct cudaFuncAttributes built = { 0 };
+    if (status == HALO_OK)
+        status = CALL(gpu, error, cudaFuncGetAttributes, &built, cuda_kernels[KERNEL_combine]);
+    cuda->overlaps_launches = built.ptxVersion >= 90;
+    return status;
 }
 
 static void close_device(struct halo_device *device)

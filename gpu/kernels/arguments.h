@@ -7,30 +7,54 @@
 #include "core/sampling.h"
 
 enum {
-    MAX_THREADS = 256, /* in a block; THREADS is less on a device that allows less */
+    MAX_THREADS = 256, /* in a block */
 
     /* A quad is four samples side by side: one 16-byte access, as floats. Most kernels lay their
      * threads out in lines of 32 quads. */
     LINE_QUADS = 32,
     LINE_WIDTH = 4 * LINE_QUADS,
-    THREAD_ROWS = 4, /* of quads, for each thread of a small dense or a separable kernel */
+    THREAD_ROWS = 4, /* for each thread of a small or a separable kernel */
 
-    RUN_WIDTH = 16,                  /* outputs in a row, for each thread of a wide dense kernel */
-    RUN_ROWS = 8,                    /* neighbouring threads take this many different rows */
-    WIDE_TILE_WIDTH = 4 * RUN_WIDTH, /* square at MAX_THREADS, for the least apron */
+    BYTE_RUN = 16, /* outputs in a row, for each thread of a kernel from bytes to bytes */
+    BYTE_TILE_WIDTH = 256,
+
+    RUN_WIDTH = 16, /* a thread of a wide dense kernel takes two rows of so many outputs */
+    WIDE_TILE_WIDTH = 4 * RUN_WIDTH,
     CHUNK_TAPS = 8, /* a dense kernel of any width takes its taps this many at a time */
 
-    /* In rank and range kernels a line of threads takes a column each, so that reads of shared
-     * memory at any offset meet in no bank. */
-    COLUMN_ROWS = 8,
+    /* In rank and range kernels the threads of a line are an odd number of samples apart, so that
+     * reads of shared memory at any offset meet in no bank. */
+    RANK_ROWS = 8,
+    RANGE_COLUMNS = 3,
+    RANGE_ROWS = 4,
+    SCALAR_TILE_WIDTH = RANGE_COLUMNS * LINE_QUADS,
+    SCALAR_TILE_PITCH = SCALAR_TILE_WIDTH + 2 * 20, /* room for the widest aprons */
 
-    INLINE_WEIGHTS = 9 * 9,
+    SLIDE_PITCH = SLIDE_GROUP + 1,
+
+    /* Among the arguments. OpenCL promises only 1,024 bytes of those, and gets the few. */
+    FEW_WEIGHTS = 2 * 33,
+    MANY_WEIGHTS = 15 * 16,
 };
+
+#ifndef INLINE_WEIGHTS
+#define INLINE_WEIGHTS MANY_WEIGHTS
+#endif
 
 enum space {
     SPACE_WORK,
     SPACE_INPUT,
     SPACE_OUTPUT,
+};
+
+/* What lies in a row for each sample, with those of any planes that are interleaved with it. Four
+ * cells are one aligned access. */
+enum cell {
+    CELL_NONE, /* the plane can be reached only a sample at a time */
+    CELL_8,
+    CELL_16,
+    CELL_32,
+    CELL_FLOAT,
 };
 
 /* A plane in one of the kernel's three buffers. */
@@ -39,28 +63,40 @@ struct operand {
     int space;
     uint32_t pitch;
     int width, height, step;
-    int has_quads; /* its samples are adjacent and aligned, and it is at least a quad wide */
+    int cell;
+    int cell_offset; /* of the sample in its cell, in bytes */
     struct samples samples;
 };
 
-/* Passed by value, so it lies in constant memory; OpenCL promises room for 1,024 bytes. */
+/* A range kernel's table has one of these for each neighbour. */
+struct __attribute__((aligned(8))) neighbour {
+    int offset; /* from the centre, in bytes of shared memory */
+    float closeness;
+};
+
+/* Passed by value, so it lies in constant memory. */
 struct arguments {
     struct operand in[3], out[3];
     struct history history;
-    int x0, y0, x1, y1;
-    int tile_width, tile_height;
-    int radius_x, radius_y, border;
     int input_count, formula;
     int stage_input, stage_output; /* interleaved bytes go through shared memory */
     struct sweep sweep;
     int rank, weight_count, frames;
     int inside_x0, inside_y0, inside_x1, inside_y1;
+    float frames_gain, frames_bias; /* of a temporal pass that a small kernel does as well */
+    int stays_in_range;             /* the results need no clamping */
+
+    /* What most kernels read lies together, since the cache of constants is tiny. */
+    int awaits_later; /* the body awaits the earlier launch by itself */
+    int x0, y0, x1, y1;
+    int tile_width, tile_height;
+    int radius_x, radius_y, border;
     float gain, bias;
 
-    /* Weights that the kernel indexes with constants are here, and reach the FMA unit with no load.
-     * The others are in the table, from this index on. */
+    /* Weights that are here reach the FMA unit with no load. The others are in the table, from this
+     * index on. */
     int table_start;
-    float weights[INLINE_WEIGHTS];
+    float weights[INLINE_WEIGHTS] __attribute__((aligned(8)));
 };
 
 /* Aprons are whole quads. */
@@ -69,8 +105,8 @@ INLINE int apron_of(int radius)
     return (radius + 3) / 4 * 4;
 }
 
-/* The length of one row of a wide dense kernel's weights in the table. The general kernel's row
- * starts at the edge of the apron, so that its chunks are aligned. */
+/* The length of one row of a wide dense kernel's weights. The general kernel's row starts at the
+ * edge of the apron, so that its chunks are aligned. */
 INLINE int wide_row_weights(int stamped_radius, int radius)
 {
     if (stamped_radius)

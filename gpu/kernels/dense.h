@@ -1,101 +1,159 @@
-/* Dense 2-D correlation. Each thread keeps 16 sums in registers, so that one read of shared memory
- * feeds many FMAs. */
+/* Dense 2-D correlation beyond 7x7. Arithmetic sets the pace, and unrolled code would overflow the
+ * instruction cache, so a thread loops over the kernel's rows. It takes two runs of outputs, one
+ * under the other: each weight then feeds 32 FMAs, and each row of samples serves twice. */
 #ifndef HALO_GPU_KERNELS_DENSE_H
 #define HALO_GPU_KERNELS_DENSE_H
 
 #include "gpu/kernels/tile.h"
 
-/* Up to 9x9, memory sets the pace: a thread takes 4x4 outputs, so a warp's accesses are contiguous,
- * and the whole window is unrolled over weights in constant memory. */
-INLINE void small_dense_tile(const struct block *b, int radius)
-{
-    const struct arguments *a = b->a;
-    int size = 2 * radius + 1, lane = THREAD % LINE_QUADS, top = THREAD / LINE_QUADS * THREAD_ROWS;
-    struct tile tile = { b->shared,
-                         b->x - 4,
-                         b->y - radius,
-                         LINE_QUADS + 2,
-                         THREADS / LINE_QUADS * THREAD_ROWS + 2 * radius,
-                         LINE_QUADS + 2 };
-    load_tile(tile, image_of(b, a->in[0]), a->border, batch_for(tile.columns, tile.rows));
+enum {
+    MAX_ROW_TAPS = 32,
+    DENSE_ROW = RUN_WIDTH + MAX_ROW_TAPS,
+    DENSE_SUMS = 2 * RUN_WIDTH,
+};
 
-    float sums[THREAD_ROWS * 4] = { 0 };
+/* Weights that a thread takes at once, and the samples under them. */
+struct taps {
+    int count;
+    int skip;     /* samples before the first that counts, since reads are aligned */
+    int by_value; /* the weights are among the arguments */
+};
+
+INLINE void read_samples(float *samples, SHARED const float4 *quads, struct taps taps)
+{
     UNROLL
-    for (int j = 0; j < THREAD_ROWS + 2 * radius; j++) {
-        float row[12];
+    for (int q = 0; 4 * q < taps.skip + RUN_WIDTH + taps.count - 1; q++)
+        spread_quad(samples + 4 * q, quads[q]);
+}
+
+INLINE void add_taps(float *sums, const struct block *b, struct taps taps, int first_weight,
+                     const float *upper, const float *lower)
+{
+    float weights[MAX_ROW_TAPS];
+    UNROLL
+    for (int k = 0; k < taps.count; k++) {
+        if (taps.by_value)
+            weights[k] = b->a->weights[first_weight + k];
+        else if (k % 4 == 0)
+            spread_quad(weights + k, *(GLOBAL const float4 *)(b->table + first_weight + k));
+    }
+    /* A sample at a time, which stays in the operand cache while its FMAs go by. */
+    UNROLL
+    for (int row = 0; row < 2; row++) {
         UNROLL
-        for (int q = 0; q < 3; q++)
-            spread_quad(row + 4 * q, tile.quads[(top + j) * tile.pitch + lane + q]);
-        UNROLL
-        for (int k = 0; k < size; k++) {
+        for (int x = 0; x < RUN_WIDTH + taps.count - 1; x++) {
+            float sample = (row ? lower : upper)[taps.skip + x];
             UNROLL
-            for (int i = 0; i < THREAD_ROWS * 4; i++) {
-                int kernel_row = j - i / 4;
-                if (kernel_row >= 0 && kernel_row < size)
-                    sums[i] = fmaf(a->weights[kernel_row * size + k], row[4 - radius + i % 4 + k],
-                                   sums[i]);
-            }
+            for (int i = 0; i < RUN_WIDTH; i++)
+                if (x >= i && x - i < taps.count)
+                    sums[row * RUN_WIDTH + i] =
+                        fmaf(weights[x - i], sample, sums[row * RUN_WIDTH + i]);
         }
     }
-    write_sums(b, b->x + 4 * lane, b->y + top, sums, 1, THREAD_ROWS);
 }
 
-/* Adds `taps` weights times the samples that start `skip` floats into `samples`. */
-INLINE void add_run(float *sums, SHARED const float4 *samples, int skip,
-                    GLOBAL const float4 *weights, int taps)
+INLINE struct taps whole_row(int radius, int by_value)
 {
-    float row[RUN_WIDTH + 32], w[32];
-    UNROLL
-    for (int q = 0; 4 * q < skip + RUN_WIDTH + taps - 1; q++)
-        spread_quad(row + 4 * q, samples[q]);
-    UNROLL
-    for (int q = 0; 4 * q < taps; q++)
-        spread_quad(w + 4 * q, weights[q]);
-    UNROLL
-    for (int k = 0; k < taps; k++) {
-        UNROLL
-        for (int i = 0; i < RUN_WIDTH; i++)
-            sums[i] = fmaf(w[k], row[skip + i + k], sums[i]);
+    struct taps taps = { 2 * radius + 1, apron_of(radius) - radius, by_value };
+    return taps;
+}
+
+/* Each row of samples is read once, and serves the lower run and then the upper. */
+INLINE void sum_rows_in_pairs(float *sums, const struct block *b, struct tile runs, int radius)
+{
+    struct taps taps = whole_row(radius, INLINE_WEIGHTS == MANY_WEIGHTS);
+    int row_weights = wide_row_weights(radius, radius);
+    float even[DENSE_ROW], odd[DENSE_ROW];
+    read_samples(even, runs.chunks, taps);
+    NO_UNROLL
+    for (int pair = 0;; pair++, runs.chunks += runs.pair_pitch) {
+        read_samples(odd, tile_row(runs, 1), taps);
+        add_taps(sums, b, taps, 2 * pair * row_weights, even, odd);
+        if (pair == b->a->radius_y)
+            return;
+        read_samples(even, tile_row(runs, 2), taps);
+        add_taps(sums, b, taps, (2 * pair + 1) * row_weights, odd, even);
     }
 }
 
-/* Beyond that, arithmetic sets the pace, and unrolled code would overflow the instruction cache:
- * a thread takes a run of 16 outputs in one row, and loops over the kernel's rows. Neighbouring
- * threads take different rows, an odd number of quads apart, so they meet in no bank. */
-INLINE void wide_dense_tile(const struct block *b, int radius)
+/* Two long rows at a time would not fit the instruction cache, so samples are read twice. */
+INLINE void sum_rows_singly(float *sums, const struct block *b, struct tile runs, int radius)
+{
+    struct taps chunk = { CHUNK_TAPS, 0, 0 }, taps = radius ? whole_row(radius, 0) : chunk;
+    int row_weights = wide_row_weights(radius, b->a->radius_x);
+    NO_UNROLL
+    for (int j = 0; j <= 2 * b->a->radius_y; j++) {
+        NO_UNROLL
+        for (int k = 0; k < (radius ? 1 : row_weights); k += CHUNK_TAPS) {
+            float upper[DENSE_ROW], lower[DENSE_ROW];
+            read_samples(upper, tile_row(runs, j) + k / 4, taps);
+            read_samples(lower, tile_row(runs, j + 1) + k / 4, taps);
+            add_taps(sums, b, taps, j * row_weights + k, upper, lower);
+        }
+    }
+}
+
+/* Stores of runs would each fill half a memory sector. So the sums go back through the tile, and
+ * a thread writes a column of quads. All threads call this. */
+INLINE void write_through_tile(const struct block *b, struct tile tile, struct tile runs,
+                               float *sums, int width)
+{
+    BARRIER();
+    UNROLL
+    for (int q = 0; q < DENSE_SUMS / 4; q++)
+        tile_row(runs, 4 * q / RUN_WIDTH)[q % (RUN_WIDTH / 4)] = quad_of(sums + 4 * q);
+    BARRIER();
+
+    int rows = DENSE_SUMS / 4, column = THREAD % (width / 4), top = THREAD / (width / 4) * rows;
+    if (top >= b->a->tile_height)
+        return;
+    tile.chunks = tile_row(tile, top) + column;
+    UNROLL
+    for (int j = 0; j < rows; j++)
+        spread_quad(sums + 4 * j, *tile_row(tile, j));
+    write_sums(b, b->x + 4 * column, b->y + top, sums, 4, rows);
+}
+
+INLINE void wide_dense_tile(const struct block *b, int radius, int medium)
 {
     const struct arguments *a = b->a;
-    int apron = apron_of(radius ? radius : a->radius_x);
-    int row_weights = wide_row_weights(radius, a->radius_x);
     int width = radius ? WIDE_TILE_WIDTH : a->tile_width;
-    int columns = wide_tile_columns(radius, a->radius_x, width);
-    struct tile tile = {
-        b->shared,  b->x - apron, b->y - a->radius_y, columns, a->tile_height + 2 * a->radius_y,
-        columns | 1
-    };
-    load_tile(tile, image_of(b, a->in[0]), a->border,
-              radius ? batch_for(columns, THREADS / 4 + 2 * radius) : 6);
-
-    int runs = width / RUN_WIDTH, x = THREAD / RUN_ROWS % runs * RUN_WIDTH;
-    int y = THREAD / RUN_ROWS / runs * RUN_ROWS + THREAD % RUN_ROWS;
-    if (y >= a->tile_height)
-        return;
-
-    float sums[RUN_WIDTH] = { 0 };
-    SHARED const float4 *samples = tile.quads + y * tile.pitch + x / 4;
-    GLOBAL const float4 *weights = (GLOBAL const float4 *)b->table;
-    NO_UNROLL
-    for (int j = 0; j <= 2 * a->radius_y; j++) {
-        if (radius) {
-            add_run(sums, samples, apron - radius, weights, 2 * radius + 1);
-        } else {
-            for (int q = 0; 4 * q < row_weights; q += CHUNK_TAPS / 4)
-                add_run(sums, samples + q, 0, weights + q, CHUNK_TAPS);
-        }
-        samples += tile.pitch;
-        weights += row_weights / 4;
+    int reach = radius ? radius : apron_of(a->radius_x) + CHUNK_TAPS;
+    struct tile tile = tile_around(b, SAMPLE_F32, width, a->tile_height,
+                                   radius ? radius : a->radius_x, a->radius_y);
+    tile.columns = wide_tile_columns(radius, a->radius_x, width);
+    tile.pair_pitch = 2 * tile.columns + 1;
+    tile.reach = reach;
+    if (radius) {
+        load_tile(b, tile, b->threads / 2 + 2 * radius);
+    } else {
+        stage_tile(b, tile, image_of(b, a->in[0]), 8);
+        BARRIER();
     }
-    write_sums(b, b->x + x, b->y + y, sums, RUN_WIDTH / 4, 1);
+
+    /* Eight threads in a row take different pairs of rows, so they meet in no bank. Where the tile
+     * is too low for all threads, the rest repeat its last pair, and the loops stay uniform. */
+    int across = width / RUN_WIDTH, pair = THREAD / 8 / across * 8 + THREAD % 8;
+    struct tile runs = tile;
+    runs.chunks +=
+        min(pair, a->tile_height / 2 - 1) * tile.pair_pitch + THREAD / 8 % across * (RUN_WIDTH / 4);
+
+    float sums[DENSE_SUMS] = { 0 };
+    if (medium)
+        sum_rows_in_pairs(sums, b, runs, radius);
+    else
+        sum_rows_singly(sums, b, runs, radius);
+    write_through_tile(b, tile, runs, sums, width);
+}
+
+INLINE void medium_dense_tile(const struct block *b, int radius)
+{
+    wide_dense_tile(b, radius, 1);
+}
+
+INLINE void large_dense_tile(const struct block *b, int radius)
+{
+    wide_dense_tile(b, radius, 0);
 }
 
 #endif

@@ -2,7 +2,10 @@
 #ifndef HALO_GPU_KERNELS_POINTWISE_H
 #define HALO_GPU_KERNELS_POINTWISE_H
 
-#include "gpu/kernels/samples.h"
+#include "gpu/kernels/read.h"
+#include "gpu/kernels/write.h"
+
+#include "core/arithmetic.h"
 
 INLINE int quad_x(const struct block *b)
 {
@@ -31,19 +34,20 @@ INLINE void combine_tile(const struct block *b, int unused)
     for (int i = 0; i < 4; i++)
         first[i] = apply_formula(a->formula, first[i], second[i], a->weights[0], a->weights[1],
                                  a->weights[2]);
-    write_quads(b, a->out[0], quad_x(b), quad_y(b), first, 1, 1);
+    write_block(b, a->out[0], quad_x(b), quad_y(b), first, 4, 1);
 }
 
 INLINE void temporal_tile(const struct block *b, int unused)
 {
     float sums[4] = { 0, 0, 0, 0 }, values[4];
     for (int frame = 0; frame < b->a->frames; frame++) {
-        spread_quad(values, read_quad(frame_of(b, frame), quad_x(b), quad_y(b), BORDER_ZERO));
+        struct image image = frame_of(b, b->a->in[0], frame);
+        spread_quad(values, read_quad(image, quad_x(b), quad_y(b), BORDER_ZERO));
         UNROLL
         for (int i = 0; i < 4; i++)
             sums[i] = fmaf(b->table[frame], values[i], sums[i]);
     }
-    write_sums(b, quad_x(b), quad_y(b), sums, 1, 1);
+    write_sums(b, quad_x(b), quad_y(b), sums, 4, 1);
 }
 
 INLINE void blend_tile(const struct block *b, int unused)
@@ -63,7 +67,7 @@ INLINE void blend_tile(const struct block *b, int unused)
         for (int i = 0; i < 4; i++)
             values[i] = blend(values[i], inside[i], shares[i]);
     }
-    write_quads(b, a->out[0], x, y, values, 1, 1);
+    write_block(b, a->out[0], x, y, values, 4, 1);
 }
 
 /* Moves this line's interleaved pixels between their plane and shared memory, 16 bytes a thread,
@@ -122,7 +126,7 @@ INLINE void matrix_tile(const struct block *b, int unused)
                 *staged_byte(b, a->out[c], i) = code_of(out[c][i], a->out[c].samples);
         }
         if (!a->stage_output)
-            write_quads(b, a->out[c], quad_x(b), quad_y(b), out[c], 1, 1);
+            write_block(b, a->out[c], quad_x(b), quad_y(b), out[c], 4, 1);
     }
 
     BARRIER();

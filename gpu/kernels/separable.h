@@ -7,6 +7,9 @@
 #define HALO_GPU_KERNELS_SEPARABLE_H
 
 #include "gpu/kernels/tile.h"
+#include "gpu/kernels/write.h"
+
+#include "core/arithmetic.h"
 
 struct separable {
     const struct block *b;
@@ -33,7 +36,7 @@ INLINE void read_column_quad(const struct separable *s, float *values, int colum
 {
     const struct arguments *a = s->b->a;
     if (s->stamped)
-        spread_quad(values, s->tile.quads[(s->radius_y + row) * s->tile.pitch + column]);
+        spread_quad(values, tile_row(s->tile, s->radius_y + row)[column]);
     else
         spread_quad(values, read_quad(image_of(s->b, a->in[0]), s->tile.x + 4 * column,
                                       s->b->y + row, a->border));
@@ -99,23 +102,23 @@ INLINE void keep_column_sums(const struct separable *s, const float *sums, int c
 {
     UNROLL
     for (int row = 0; row < THREAD_ROWS; row++)
-        s->tile.quads[(top + row) * s->tile.pitch + column] = quad_of(sums + 4 * row);
+        tile_row(s->tile, top + row)[column] = quad_of(sums + 4 * row);
 }
 
 INLINE void finish_block(const struct separable *s, float *sums, int column, int top)
 {
     UNROLL
     for (int row = 0; row < THREAD_ROWS; row++)
-        sum_row(s, sums + 4 * row, s->tile.quads + (top + row) * s->tile.pitch + column);
-    write_sums(s->b, s->tile.x + 4 * column, s->b->y + top, sums, 1, THREAD_ROWS);
+        sum_row(s, sums + 4 * row, tile_row(s->tile, top + row) + column);
+    write_sums(s->b, s->tile.x + 4 * column, s->b->y + top, sums, 4, THREAD_ROWS);
 }
 
 INLINE void stamped_separable_tile(const struct block *b, int radius, int symmetric)
 {
-    int apron = apron_of(radius), rows = THREADS / LINE_QUADS * THREAD_ROWS + 2 * radius;
-    struct tile tile = { b->shared, b->x - apron, b->y - radius, LINE_QUADS, rows, LINE_QUADS };
+    int apron = apron_of(radius), height = b->threads / LINE_QUADS * THREAD_ROWS;
+    struct tile tile = tile_around(b, SAMPLE_F32, LINE_WIDTH - 2 * apron, height, radius, radius);
     struct separable s = { b, tile, 1, symmetric, radius, radius };
-    load_tile(tile, image_of(b, b->a->in[0]), b->a->border, batch_for(tile.columns, tile.rows));
+    load_tile(b, tile, tile.rows);
 
     int column = THREAD % LINE_QUADS, top = THREAD / LINE_QUADS * THREAD_ROWS;
     float sums[4 * THREAD_ROWS];
@@ -130,21 +133,21 @@ INLINE void stamped_separable_tile(const struct block *b, int radius, int symmet
 INLINE void general_separable_tile(const struct block *b, int symmetric)
 {
     const struct arguments *a = b->a;
-    int apron = apron_of(a->radius_x), inner = a->tile_width / 4, columns = inner + apron / 2;
-    struct tile tile = { b->shared, b->x - apron, b->y, columns, a->tile_height, columns };
+    struct tile tile = tile_around(b, SAMPLE_F32, a->tile_width, a->tile_height, a->radius_x, 0);
+    int apron = apron_of(a->radius_x), inner = a->tile_width / 4, columns = tile.columns;
     struct separable s = { b, tile, 0, symmetric, a->radius_x, a->radius_y };
 
     float sums[4 * THREAD_ROWS];
-    for (int i = THREAD; i < tile.rows / THREAD_ROWS * columns; i += THREADS) {
+    for (int i = THREAD; i < tile.rows / THREAD_ROWS * columns; i += b->threads) {
         sum_columns(&s, sums, i % columns, i / columns * THREAD_ROWS);
         keep_column_sums(&s, sums, i % columns, i / columns * THREAD_ROWS);
     }
     BARRIER();
-    for (int i = THREAD; i < tile.rows / THREAD_ROWS * inner; i += THREADS) {
+    for (int i = THREAD; i < tile.rows / THREAD_ROWS * inner; i += b->threads) {
         int column = apron / 4 + i % inner, top = i / inner * THREAD_ROWS;
         UNROLL
         for (int row = 0; row < THREAD_ROWS; row++)
-            spread_quad(sums + 4 * row, tile.quads[(top + row) * tile.pitch + column]);
+            spread_quad(sums + 4 * row, tile_row(tile, top + row)[column]);
         finish_block(&s, sums, column, top);
     }
 }

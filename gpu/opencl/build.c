@@ -1,5 +1,4 @@
 /* Builds kernels at run time, from the same source that nvcc builds. */
-#include <stdio.h>
 #include <string.h>
 
 #include <libavutil/mem.h>
@@ -35,10 +34,7 @@ int opencl_build(struct opencl *cl, cl_kernel *kernel, const char *name, const c
     if (!program)
         return opencl_check(result, "clCreateProgramWithSource", error);
 
-    char options[128];
-    snprintf(options, sizeof options,
-             "-w -cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt -DTHREADS=%d",
-             cl->gpu.limits.threads);
+    const char *options = "-w -cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt";
     int status = CALL(cl, error, clBuildProgram, program, 1, &cl->device, options, NULL, NULL);
     if (status == HALO_OK) {
         *kernel = cl->api.clCreateKernel(program, name, &result);

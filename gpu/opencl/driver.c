@@ -1,4 +1,5 @@
 /* Buffers, queues and launches on OpenCL. */
+#include <stddef.h>
 #include <stdio.h>
 
 #include <libavutil/macros.h>
@@ -67,8 +68,8 @@ static int load_kernel(struct gpu *gpu, int kernel, struct halo_error *error)
     const struct kernel_info *info = &kernel_catalogue[kernel];
     char name[64], definition[128];
     snprintf(name, sizeof name, "halo_%s", info->name);
-    snprintf(definition, sizeof definition, "DEFINE_KERNEL(%s, %s, %d)", info->name, info->body,
-             info->size);
+    snprintf(definition, sizeof definition, "DEFINE_KERNEL(%s, %s, %d, %d, 0)", info->name,
+             info->body, info->size, kernel_threads(kernel, gpu->limits));
 
     pthread_mutex_lock(&cl->kernel_lock);
     int status = cl->kernels[kernel]
@@ -86,14 +87,14 @@ static int launch(struct gpu *gpu, void *queue, const struct launch *launch,
         size_t size;
         const void *value;
     } arguments[] = {
-        { sizeof launch->arguments, &launch->arguments },
         { sizeof(cl_mem), &buffers.work },
         { sizeof(cl_mem), &buffers.input },
         { sizeof(cl_mem), &buffers.output },
         { sizeof(cl_mem), &buffers.table },
+        { offsetof(struct arguments, weights[FEW_WEIGHTS]), &launch->arguments },
         { FFMAX(launch->shared_bytes, 1), NULL },
     };
-    size_t block[] = { gpu->limits.threads, 1 };
+    size_t block[] = { launch->threads, 1 };
     size_t grid[] = { block[0] * launch->blocks_x, launch->blocks_y };
 
     pthread_mutex_lock(&cl->kernel_lock);

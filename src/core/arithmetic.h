@@ -41,14 +41,15 @@ INLINE real blend(real outside, real inside, real share)
 }
 
 /* (closeness - sharpness * distance) to the 16th, which is near an exponential and needs no table.
- * The floor is too small to count, and keeps the powers from being denormals. */
+ * The term that is added on the way is too small to count, and keeps the result from being a
+ * denormal. */
 INLINE real range_weight(real distance, real sharpness, real closeness)
 {
     real weight = real_fma(distance, -sharpness, closeness);
-    weight = real_min(real_max(weight, real_of(0.125f)), real_of(1));
+    weight = real_min(real_max(weight, real_of(0)), real_of(1));
     weight *= weight;
     weight *= weight;
-    weight *= weight;
+    weight = real_fma(weight, weight, real_of(0x1p-24f));
     return weight * weight;
 }
 

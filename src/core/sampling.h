@@ -37,22 +37,24 @@ enum border {
     BORDER_WRAP,
 };
 
+/* Takes an index outside [0, size) one reflection or one period nearer, with no branch. A border of
+ * zeros is treated as a clamped one. */
+INLINE int border_step(int i, int size, int border)
+{
+    int mirror = border == BORDER_MIRROR && size > 1, wrap = border == BORDER_WRAP;
+    int slope = wrap - mirror, before = wrap * size, after = wrap ? -size : (size - 1) << mirror;
+    return i < 0 ? slope * i + before : i >= size ? slope * i + after : i;
+}
+
 /* The index in [0, size) that stands for any index i, or -1 where the value is zero. */
 INLINE int border_index(int i, int size, int border)
 {
-    if (i >= 0 && i < size)
-        return i;
-    if (border == BORDER_ZERO)
-        return -1;
-    if (border == BORDER_CLAMP || size <= 1)
-        return i < 0 ? 0 : size - 1;
-
-    int period = border == BORDER_WRAP ? size : 2 * size - 2;
-    if (i < -period || i >= period)
-        i %= period;
-    if (i < 0)
-        i += period;
-    return i < size ? i : period - i;
+    while (i < 0 || i >= size) {
+        if (border == BORDER_ZERO)
+            return -1;
+        i = border_step(i, size, border);
+    }
+    return i;
 }
 
 /* Where the frames of a window in time lie among the slots that a plane keeps. */

@@ -59,6 +59,31 @@ static void add_symmetric(struct trial *trial)
     add_separable_of(trial, width, height, true);
 }
 
+/* Bytes are clamped unless the weights make a mean, and these do only for a box. */
+static void add_small_window(struct trial *trial)
+{
+    int size = 3 + trial->number / 4 % 3 * 2;
+    if (trial->number % 4 == 0) {
+        add_kernel(trial, size, size);
+    } else if (trial->number % 4 == 2) {
+        add_separable_of(trial, size, size, true);
+    } else {
+        trial_add_filter(trial, "box", "yuv");
+        av_bprintf(&trial->filters, ":size=%d", size - trial->number % 4 / 3);
+        FOR_EACH_VOLUME (trial, v)
+            volume_box(v, size - trial->number % 4 / 3, size - trial->number % 4 / 3, 1);
+    }
+}
+
+static void add_square_window(struct trial *trial)
+{
+    int size = 9 + trial->number / 2 * 2;
+    if (trial->number % 2)
+        add_separable_of(trial, size, size, true);
+    else
+        add_kernel(trial, size, size);
+}
+
 static void add_gaussian(struct trial *trial)
 {
     double sigma = random_between(&trial->random, 0, 50) / 10.0, sigma_y = sigma;
@@ -245,6 +270,17 @@ static void separable(struct halo_device *device)
     run_trials(device, add_symmetric, (struct trial_params){ 0 });
 }
 
+/* Large enough that some of a GPU's tiles touch no border, in each layout that it reads whole. */
+static void inner_tiles(struct halo_device *device)
+{
+    static const char *const formats[] = { "gray", "grayf32le", "nv12", "p010le" };
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(formats); i++)
+        run_trials(device, add_small_window,
+                   (struct trial_params){ i < 2 ? 36 : 8, 1100, 160, .pixel_format = formats[i] });
+    run_trials(device, add_square_window,
+               (struct trial_params){ 14, 400, 300, .pixel_format = "grayf32le" });
+}
+
 static void gaussian(struct halo_device *device)
 {
     run_trials(device, add_gaussian, (struct trial_params){ 0 });
@@ -291,6 +327,7 @@ int main(void)
         DEVICE_TEST(identity),       DEVICE_TEST(dense),  DEVICE_TEST(separable),
         DEVICE_TEST(gaussian),       DEVICE_TEST(box),    DEVICE_TEST(unsharp),
         DEVICE_TEST(shaped_kernels), DEVICE_TEST(chains), DEVICE_TEST(rgb),
+        DEVICE_TEST(inner_tiles),
     };
     return run_on_every_device("linear", tests, FF_ARRAY_ELEMS(tests)) != 0;
 }

@@ -72,6 +72,20 @@ static void add_chain(struct trial *trial)
         RANDOM_ELEMENT(&trial->random, recipes)(trial);
 }
 
+/* A GPU does a small spatial pass and its sum over frames in one launch, unless that would write
+ * over the pass's input. */
+static void add_boxes(struct trial *trial)
+{
+    for (int i = 0; i < 3; i++) {
+        int size = random_between(&trial->random, 2, 7), frames = i == 1 ? size : 1;
+        frames = trial->number % 2 ? frames : size;
+        trial_add_filter(trial, "box", "yuv");
+        av_bprintf(&trial->filters, ":size=%d:frames=%d", size, frames);
+        FOR_EACH_VOLUME (trial, v)
+            volume_box(v, size, size, frames);
+    }
+}
+
 static const struct trial_params params = { 30, 70, 24, .max_frames = 12 };
 
 static void temporal(struct halo_device *device)
@@ -93,6 +107,7 @@ static void separable(struct halo_device *device)
 static void chains(struct halo_device *device)
 {
     run_trials(device, add_chain, params);
+    run_trials(device, add_boxes, (struct trial_params){ 12, 300, 60, .max_frames = 9 });
 }
 
 int main(void)
