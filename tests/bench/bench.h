@@ -4,6 +4,7 @@
 #define HALO_TESTS_BENCH_H
 
 #include <math.h>
+#include <regex.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,10 +16,16 @@
 struct bench {
     struct halo_device *cpu, *cuda, *opencl;        /* a GPU that is absent is NULL */
     double bytes_a_microsecond, fmas_a_microsecond; /* the GPU's ceilings, measured in this run */
+    regex_t rows;                                   /* matches the names of the rows to run */
 };
+
+/* The most that OpenCL may take, as a multiple of CUDA's time. */
+#define OPENCL_TARGET 1.25
 
 void bench_volume(const struct bench *bench);
 void bench_filters(const struct bench *bench);
+void bench_formats(const struct bench *bench);
+void bench_boxes(const struct bench *bench);
 void bench_kernels(const struct bench *bench);
 void bench_colour(const struct bench *bench);
 void bench_transfers(const struct bench *bench);
@@ -33,9 +40,26 @@ typedef void workload(void *opaque, int count);
 /* Microseconds for one turn: the median of several batches, after a warm-up. */
 double measure(workload *run, void *opaque);
 
+/* Prints the row's first cell, if the row is to be run. */
+__attribute__((format(printf, 2, 3))) bool begin_row(const struct bench *bench, const char *format,
+                                                     ...);
+
 /* A cell of a table; NAN stands for an absent contender. */
 void print_time(double time);
 void print_ratio(double ratio);
+
+/* A bound on the ratio of two times. */
+struct target {
+    double ratio;
+    bool at_most;
+    const char *of;
+};
+
+/* Ends a row with its target, and whether that is met. */
+void print_verdict(struct target target, double ratio);
+
+/* OpenCL's time over CUDA's, marked if it misses OPENCL_TARGET. */
+void print_opencl_ratio(double opencl, double cuda);
 
 /* Packed frames of seeded noise in memory from halo_host_alloc. */
 struct frames {
@@ -66,14 +90,19 @@ void stream_close(struct stream *stream);
 void check_against_cpu(struct halo_device *cpu, struct halo_format format, const char *filters,
                        const void *output);
 
-/* Seeded weights that sum to one, and the text of a filter that applies them with a clamped
- * border. A separable mask is the product of its `line`. */
+/* Weights that sum to one, and the text of a filter that applies them with a clamped border. A
+ * separable mask is square, and is the product of its `line`. */
 struct mask {
-    int size;
+    int width, height;
     float line[63], weights[63 * 63];
     char filter[63 * 63 * 16];
 };
 
-void mask_make(struct mask *mask, int size, bool separable);
+/* These two have seeded weights. */
+void mask_make_dense(struct mask *mask, int width, int height);
+void mask_make_separable(struct mask *mask, int size);
+
+void mask_make_gaussian(struct mask *mask, double sigma);
+void mask_make_box(struct mask *mask, int size);
 
 #endif

@@ -58,19 +58,22 @@ void bench_colour(const struct bench *bench)
 {
     static const struct halo_format formats[] = { { "bgr24", 3840, 2160, .full_range = true },
                                                   { "bgr24", 4096, 3072, .full_range = true } };
-    printf("\n| BGR to float YUV, µs | Strided | Coalesced, CUDA | Coalesced, OpenCL | Floor |"
-           " CUDA / floor | OpenCL / CUDA |\n|---|--:|--:|--:|--:|--:|--:|\n");
+    printf(
+        "\n| BGR to float YUV, µs | Strided | Coalesced, CUDA | Coalesced, OpenCL | Floor |"
+        " CUDA / floor | OpenCL / CUDA | Target | Met |\n|---|--:|--:|--:|--:|--:|--:|---|---|\n");
     for (const struct halo_format *f = formats; f < formats + FF_ARRAY_ELEMS(formats); f++) {
+        if (!begin_row(bench, "%dx%d, %.0f MiB", f->width, f->height,
+                       3.0 * f->width * f->height / (1 << 20)))
+            continue;
         double cuda = time_unpack(bench->cuda, *f, false);
         double opencl = time_unpack(bench->opencl, *f, false);
         double floor = 15.0 * f->width * f->height / bench->bytes_a_microsecond;
-        printf("| %dx%d, %.0f MiB |", f->width, f->height, 3.0 * f->width * f->height / (1 << 20));
         print_time(time_unpack(bench->cuda, *f, true));
         print_time(cuda);
         print_time(opencl);
         print_time(floor);
         print_ratio(cuda / floor);
-        print_ratio(opencl / cuda);
-        printf("\n");
+        print_opencl_ratio(opencl, cuda);
+        print_verdict((struct target){ 1.15, true, "floor" }, cuda / floor);
     }
 }

@@ -66,11 +66,12 @@ void bench_filters(const struct bench *bench)
     printf("\n| 1920x1080 | Format | AVX2, ms | AVX-512, ms | CUDA, µs | OpenCL, µs |\n"
            "|---|---|--:|--:|--:|--:|\n");
     for (const struct row *row = rows; row < rows + FF_ARRAY_ELEMS(rows); row++) {
+        if (!begin_row(bench, "`%s` | %s", row->filters, row->pixel_format))
+            continue;
         if (row->dense_size)
-            mask_make(&mask, row->dense_size, false);
+            mask_make_dense(&mask, row->dense_size, row->dense_size);
         const char *filters = row->dense_size ? mask.filter : row->filters;
         struct halo_format format = { row->pixel_format, 1920, 1080, .full_range = false };
-        printf("| `%s` | %s |", row->filters, row->pixel_format);
         print_time(time_cpu(bench, "avx2", format, filters) / 1000);
         print_time(time_cpu(bench, "avx512", format, filters) / 1000);
         print_time(time_halo(bench, bench->cuda, format, filters));

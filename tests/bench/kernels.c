@@ -3,51 +3,103 @@
 
 #include "tests/bench/npp.h"
 
-static const struct group {
+static const struct plane_kind {
     const char *name;
-    enum operation operation;
     struct halo_format format;
-    int sizes[8];
-} groups[] = {
-    { "dense, float, 8192x8192",
-      OPERATION_DENSE,
-      { "grayf32le", 8192, 8192, .full_range = true },
-      { 3, 5, 7, 9, 11, 13, 15, 31 } },
-    { "dense, 8-bit, 3840x2160",
-      OPERATION_DENSE,
-      { "gray", 3840, 2160, .full_range = true },
-      { 3, 5, 7, 9, 15, 31 } },
-    { "Gaussian, 8-bit, 3840x2160",
-      OPERATION_GAUSSIAN,
-      { "gray", 3840, 2160, .full_range = true },
-      { 3, 5, 7, 9, 15, 31 } },
-    { "box, 8-bit, 3840x2160",
-      OPERATION_BOX,
-      { "gray", 3840, 2160, .full_range = true },
-      { 3, 5, 7, 9, 15, 31 } },
-    { "median, 8-bit, 3840x2160",
-      OPERATION_MEDIAN,
-      { "gray", 3840, 2160, .full_range = true },
-      { 3, 5, 9 } },
-    { "bilateral, 8-bit, 3840x2160",
-      OPERATION_BILATERAL,
-      { "gray", 3840, 2160, .full_range = true },
-      { 3, 5, 9 } },
+} floats = { "float, 8192x8192", { "grayf32le", 8192, 8192, .full_range = true } },
+  uhd = { "8-bit, 3840x2160", { "gray", 3840, 2160, .full_range = true } },
+  deep_uhd = { "10-bit, 3840x2160", { "gray10le", 3840, 2160, .full_range = true } },
+  hd = { "8-bit, 1920x1080", { "gray", 1920, 1080, .full_range = true } },
+  laptop = { "8-bit, 1366x768", { "gray", 1366, 768, .full_range = true } },
+  small = { "8-bit, 640x360", { "gray", 640, 360, .full_range = true } };
+
+static const char *const operation_names[] = {
+    [OPERATION_DENSE] = "dense",   [OPERATION_GAUSSIAN] = "Gaussian",   [OPERATION_BOX] = "box",
+    [OPERATION_MEDIAN] = "median", [OPERATION_BILATERAL] = "bilateral",
 };
 
-static void make_mask(struct mask *mask, enum operation operation, int size)
+#define FLOOR_TARGET 1.2
+
+struct window {
+    int size;
+    double speedup; /* the target, over NPP; 0 means FLOOR_TARGET instead */
+    int height;     /* if it is not `size` */
+    double sigma;   /* instead of a size and seeded weights */
+};
+
+/* Nothing was tuned for the groups after the bilateral one. They must only be no slower than NPP,
+ * unless the plane is that of a group above. */
+static const struct group {
+    enum operation operation;
+    const struct plane_kind *plane;
+    struct window windows[9];
+} groups[] = {
+    { OPERATION_DENSE,
+      &floats,
+      { { .size = 3 },
+        { .size = 5 },
+        { .size = 7 },
+        { .size = 9 },
+        { .size = 11 },
+        { .size = 13 },
+        { .size = 15 },
+        { .size = 31 } } },
+    { OPERATION_DENSE,
+      &uhd,
+      { { 3, .speedup = 1.5 },
+        { 5, .speedup = 1.5 },
+        { 7, .speedup = 6 },
+        { 9, .speedup = 6 },
+        { 15, .speedup = 6 },
+        { 31, .speedup = 6 } } },
+    { OPERATION_GAUSSIAN,
+      &uhd,
+      { { 3, .speedup = 1.5 },
+        { 5, .speedup = 2 },
+        { 7, .speedup = 2 },
+        { 9, .speedup = 6 },
+        { 15, .speedup = 6 },
+        { 31, .speedup = 6 } } },
+    { OPERATION_BOX,
+      &uhd,
+      { { 3, .speedup = 1.5 },
+        { 5, .speedup = 2 },
+        { 7, .speedup = 2 },
+        { 9, .speedup = 6 },
+        { 15, .speedup = 6 },
+        { 31, .speedup = 6 } } },
+    { OPERATION_MEDIAN, &uhd, { { 3, .speedup = 2 }, { 5, .speedup = 2 }, { 9, .speedup = 2 } } },
+    { OPERATION_BILATERAL,
+      &uhd,
+      { { 3, .speedup = 2 }, { 5, .speedup = 2 }, { 9, .speedup = 2 } } },
+    { OPERATION_DENSE, &uhd, { { 11, .speedup = 6, .height = 6 } } },
+    { OPERATION_GAUSSIAN, &uhd, { { .speedup = 6, .sigma = 3.7 } } },
+    { OPERATION_DENSE, &deep_uhd, { { 3, .speedup = 1 }, { 7, .speedup = 1 } } },
+    { OPERATION_GAUSSIAN, &deep_uhd, { { 3, .speedup = 1 }, { .speedup = 1, .sigma = 3.7 } } },
+    { OPERATION_DENSE, &hd, { { 3, .speedup = 1 }, { 7, .speedup = 1 } } },
+    { OPERATION_GAUSSIAN, &hd, { { 3, .speedup = 1 }, { .speedup = 1, .sigma = 3.7 } } },
+    { OPERATION_DENSE, &laptop, { { 3, .speedup = 1 }, { 11, .speedup = 1, .height = 6 } } },
+    { OPERATION_GAUSSIAN, &laptop, { { 3, .speedup = 1 }, { .speedup = 1, .sigma = 3.7 } } },
+    { OPERATION_DENSE, &small, { { 3, .speedup = 1 }, { 7, .speedup = 1 } } },
+    { OPERATION_GAUSSIAN, &small, { { 3, .speedup = 1 }, { .speedup = 1, .sigma = 3.7 } } },
+};
+
+static void make_mask(struct mask *mask, enum operation operation, struct window window)
 {
-    mask_make(mask, size, operation != OPERATION_DENSE);
-    if (operation == OPERATION_BOX) {
-        for (int i = 0; i < size * size; i++)
-            mask->weights[i] = 1.0f / (size * size);
-        snprintf(mask->filter, sizeof mask->filter, "box=%d:border=clamp", size);
-    } else if (operation == OPERATION_MEDIAN) {
+    int size = mask->width = mask->height = window.size;
+    if (operation == OPERATION_DENSE)
+        mask_make_dense(mask, size, window.height ? window.height : size);
+    else if (window.sigma)
+        mask_make_gaussian(mask, window.sigma);
+    else if (operation == OPERATION_GAUSSIAN)
+        mask_make_separable(mask, size);
+    else if (operation == OPERATION_BOX)
+        mask_make_box(mask, size);
+    else if (operation == OPERATION_MEDIAN)
         snprintf(mask->filter, sizeof mask->filter, "median=%d:border=clamp", size);
-    } else if (operation == OPERATION_BILATERAL) {
+    else
         snprintf(mask->filter, sizeof mask->filter, "bilateral=%g:range=%d:border=clamp",
                  (size - 1) / 4.0, BILATERAL_RANGE);
-    }
 }
 
 /* halo's own output is checked first, so it can stand as the reference. */
@@ -63,15 +115,23 @@ static double share_unlike_halo(struct rig *rig, int levels)
     return unlike / rig->host.size;
 }
 
-static void print_row(const struct bench *bench, const struct group *group, int size)
+static void print_row(const struct bench *bench, const struct group *group, struct window window)
 {
     static struct mask mask;
-    make_mask(&mask, group->operation, size);
+    make_mask(&mask, group->operation, window);
+    char sigma[32] = "";
+    if (window.sigma)
+        snprintf(sigma, sizeof sigma, " (sigma %g)", window.sigma);
+    if (!begin_row(bench, "%s %dx%d%s, %s", operation_names[group->operation], mask.width,
+                   mask.height, sigma, group->plane->name))
+        return;
+
+    struct halo_format format = group->plane->format;
     bool linear = group->operation < OPERATION_MEDIAN;
     struct rig rig;
-    rig_open(&rig, bench->cuda, group->format, mask.filter);
+    rig_open(&rig, bench->cuda, format, mask.filter);
     double cuda = measure(rig_run, &rig);
-    check_against_cpu(bench->cpu, group->format, mask.filter, rig_output(&rig));
+    check_against_cpu(bench->cpu, format, mask.filter, rig_output(&rig));
     if (linear)
         check_correlation(&rig, &mask, "halo");
     double npp = time_npp(&rig, group->operation, &mask);
@@ -81,30 +141,33 @@ static void print_row(const struct bench *bench, const struct group *group, int 
                            : share_unlike_halo(&rig, 2 * (group->operation == OPERATION_BILATERAL));
 
     /* For the others, the floor counts only their bytes. */
-    double fmas = (double)group->format.width * group->format.height * size *
-                  (group->operation == OPERATION_DENSE ? size : 2 * linear);
+    double fmas = (double)format.width * format.height * mask.width *
+                  (group->operation == OPERATION_DENSE ? mask.height : 2 * linear);
     double floor =
         fmax(2 * rig.host.size / bench->bytes_a_microsecond, fmas / bench->fmas_a_microsecond);
     rig_close(&rig);
-    double opencl = time_halo(bench, bench->opencl, group->format, mask.filter);
+    double opencl = time_halo(bench, bench->opencl, format, mask.filter);
 
-    printf("| %s | %d", group->name, size);
-    printf(npp_wrong > 0 ? " (%.2g%% of NPP's output differs) |" : " |", 100 * npp_wrong);
     print_time(cuda);
     print_time(opencl);
+    if (npp_wrong > 0)
+        printf(" (%.2g%% differs)", 100 * npp_wrong);
     print_time(npp);
     print_time(floor);
     print_ratio(npp / cuda);
     print_ratio(cuda / floor);
-    print_ratio(opencl / cuda);
-    printf("\n");
+    print_opencl_ratio(opencl, cuda);
+    if (window.speedup)
+        print_verdict((struct target){ window.speedup, false, "NPP" }, npp / cuda);
+    else
+        print_verdict((struct target){ FLOOR_TARGET, true, "floor" }, cuda / floor);
 }
 
 void bench_kernels(const struct bench *bench)
 {
-    printf("\n| Kernel, µs | Size | CUDA | OpenCL | NPP | Floor | NPP / CUDA | CUDA / floor |"
-           " OpenCL / CUDA |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|\n");
+    printf("\n| Kernel, µs | CUDA | OpenCL | NPP | Floor | NPP / CUDA | CUDA / floor |"
+           " OpenCL / CUDA | Target | Met |\n|---|--:|--:|--:|--:|--:|--:|--:|---|---|\n");
     for (const struct group *group = groups; group < groups + FF_ARRAY_ELEMS(groups); group++)
-        for (size_t i = 0; i < FF_ARRAY_ELEMS(group->sizes) && group->sizes[i]; i++)
-            print_row(bench, group, group->sizes[i]);
+        for (const struct window *window = group->windows; window->size || window->sigma; window++)
+            print_row(bench, group, *window);
 }

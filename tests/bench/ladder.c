@@ -74,8 +74,8 @@ static double time_textbook(struct rig *rig, const struct rung *rung, struct mas
     must_cuda(cudaMalloc(&weights, sizeof mask->weights));
     must_cuda(cudaMalloc(&between, rig->host.size));
     rig_copy(rig, true, mask->weights, weights, 0, sizeof mask->weights);
-    must_cuda(rung->separable ? set_constant_weights(mask->line, mask->size)
-                              : set_constant_weights(mask->weights, mask->size * mask->size));
+    must_cuda(rung->separable ? set_constant_weights(mask->line, mask->width)
+                              : set_constant_weights(mask->weights, mask->width * mask->height));
     struct climb climb = {
         .rung = rung,
         .job = { .weights = weights,
@@ -83,7 +83,7 @@ static double time_textbook(struct rig *rig, const struct rung *rung, struct mas
                  .between_texture = texture_of(between, format),
                  .width = format.width,
                  .height = format.height,
-                 .size = mask->size,
+                 .size = mask->width,
                  .stream = rig->queue },
     };
     for (int i = 0; i < rig->buffer_count; i++)
@@ -115,7 +115,10 @@ static void climb_step(const struct bench *bench, struct step step, double *time
         times[r] = NAN;
         if (!device)
             continue;
-        mask_make(&mask, step.size, rung->separable);
+        if (rung->separable)
+            mask_make_separable(&mask, step.size);
+        else
+            mask_make_dense(&mask, step.size, step.size);
         if (!rig.gpu)
             rig_open(&rig, device, format, mask.filter);
         times[r] = rung->launch ? time_textbook(&rig, rung, &mask) : measure(rig_run, &rig);

@@ -1,4 +1,4 @@
-/* halo-bench [SECTION...] */
+/* halo-bench [--rows REGEX] [SECTION...] */
 #include <string.h>
 
 #include "tests/bench/bench.h"
@@ -12,9 +12,10 @@ static const struct section {
     bool needs_cuda;
 } sections[] = {
 #ifdef BENCH_CUDA
-    { "kernels", bench_kernels, true },     { "colour", bench_colour, true },
-    { "transfers", bench_transfers, true }, { "volume", bench_volume, true },
-    { "ladder", bench_ladder, true },
+    { "kernels", bench_kernels, true },  { "boxes", bench_boxes, true },
+    { "colour", bench_colour, true },    { "transfers", bench_transfers, true },
+    { "volume", bench_volume, true },    { "ladder", bench_ladder, true },
+    { "formats", bench_formats, true },
 #endif
     { "filters", bench_filters, false },
 };
@@ -33,6 +34,10 @@ int main(int argc, char **argv)
 {
     setlinebuf(stdout);
     struct bench bench = { 0 };
+    bool some_rows = argc > 2 && !strcmp(argv[1], "--rows");
+    int first_section = some_rows ? 3 : 1;
+    if (regcomp(&bench.rows, some_rows ? argv[2] : "", REG_EXTENDED | REG_NOSUB))
+        stop("--rows", "give an extended regular expression");
     bench.cpu = open_device("cpu");
     bench.cuda = open_device("cuda");
     bench.opencl = open_device("opencl");
@@ -41,8 +46,8 @@ int main(int argc, char **argv)
         measure_ceilings(&bench);
 #endif
     for (size_t s = 0; s < FF_ARRAY_ELEMS(sections); s++) {
-        bool wanted = argc == 1;
-        for (int i = 1; i < argc; i++)
+        bool wanted = argc == first_section;
+        for (int i = first_section; i < argc; i++)
             wanted |= !strcmp(argv[i], sections[s].name);
         if (wanted && sections[s].needs_cuda && !bench.cuda)
             printf("\n%s: skipped, since CUDA is absent\n", sections[s].name);
@@ -52,5 +57,6 @@ int main(int argc, char **argv)
     halo_device_close(&bench.opencl);
     halo_device_close(&bench.cuda);
     halo_device_close(&bench.cpu);
+    regfree(&bench.rows);
     return 0;
 }

@@ -1,8 +1,8 @@
 /* Timing, and the inputs that are timed. */
+#include <stdarg.h>
 #include <string.h>
 
 #include <libavutil/imgutils.h>
-#include <libavutil/lfg.h>
 #include <libavutil/pixdesc.h>
 #include <libavutil/time.h>
 
@@ -50,6 +50,19 @@ double measure(workload *run, void *opaque)
     return times[BATCHES / 2];
 }
 
+bool begin_row(const struct bench *bench, const char *format, ...)
+{
+    char name[128];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(name, sizeof name, format, arguments);
+    va_end(arguments);
+    bool wanted = !regexec(&bench->rows, name, 0, NULL, 0);
+    if (wanted)
+        printf("| %s |", name);
+    return wanted;
+}
+
 void print_time(double time)
 {
     if (isnan(time))
@@ -63,6 +76,23 @@ void print_ratio(double ratio)
     printf(isnan(ratio) ? " |" : " %.2f |", ratio);
 }
 
+void print_verdict(struct target target, double ratio)
+{
+    bool met = target.at_most ? ratio <= target.ratio : ratio >= target.ratio;
+    printf(" %s %gx %s | %s |\n", target.at_most ? "within" : "at least", target.ratio, target.of,
+           isnan(ratio) ? "unknown"
+           : met        ? "yes"
+                        : "**no**");
+}
+
+void print_opencl_ratio(double opencl, double cuda)
+{
+    if (opencl / cuda > OPENCL_TARGET)
+        printf(" **%.2f** |", opencl / cuda);
+    else
+        print_ratio(opencl / cuda);
+}
+
 struct frames frames_make(struct halo_device *device, struct halo_format format, int count)
 {
     enum AVPixelFormat id = av_get_pix_fmt(format.pixel_format);
@@ -73,14 +103,15 @@ struct frames frames_make(struct halo_device *device, struct halo_format format,
     if (!frames.memory)
         stop("frames", "out of memory");
 
-    int depth = av_pix_fmt_desc_get(id)->comp[0].depth;
+    AVComponentDescriptor first = av_pix_fmt_desc_get(id)->comp[0];
+    int depth = first.depth;
     uint32_t state = 1;
     for (size_t i = 0; i < frames.size / ((depth + 7) / 8); i++) {
         state = state * 1664525 + 1013904223;
         if (depth == 32)
             ((float *)frames.memory)[i] = state / 0x1p32f;
         else if (depth > 8)
-            ((uint16_t *)frames.memory)[i] = state >> (32 - depth);
+            ((uint16_t *)frames.memory)[i] = state >> (32 - depth) << first.shift;
         else
             frames.memory[i] = state >> 24;
     }
@@ -153,34 +184,4 @@ void check_against_cpu(struct halo_device *cpu, struct halo_format format, const
     if (memcmp(output, stream.output.memory, stream.output.size) != 0)
         stop(filters, "the output is not the CPU's");
     stream_close(&stream);
-}
-
-static void normalise(float *weights, int count)
-{
-    double sum = 0;
-    for (int i = 0; i < count; i++)
-        sum += weights[i];
-    for (int i = 0; i < count; i++)
-        weights[i] /= sum;
-}
-
-void mask_make(struct mask *mask, int size, bool separable)
-{
-    AVLFG random;
-    av_lfg_init(&random, size);
-    mask->size = size;
-    for (int i = 0; i <= size / 2; i++)
-        mask->line[i] = mask->line[size - 1 - i] = 1 + av_lfg_get(&random) % 1000;
-    normalise(mask->line, size);
-    for (int i = 0; i < size * size; i++)
-        mask->weights[i] = separable ? mask->line[i / size] * mask->line[i % size]
-                                     : 1 + av_lfg_get(&random) % 1000;
-    normalise(mask->weights, size * size);
-
-    int length = snprintf(mask->filter, sizeof mask->filter, "%s",
-                          separable ? "separable=border=clamp:row=" : "kernel=border=clamp:taps=");
-    for (int i = 0; i < (separable ? size : size * size); i++)
-        length +=
-            snprintf(mask->filter + length, sizeof mask->filter - length, "%.9g%c",
-                     separable ? mask->line[i] : mask->weights[i], (i + 1) % size ? ' ' : ';');
 }

@@ -28,20 +28,29 @@ static NppStatus call_npp(const struct rival *rival, void *in, void *out)
 {
     const struct npp_call *call = rival->state;
     struct halo_format format = rival->rig->host.format;
-    int pitch = rival->rig->host.size / format.height, taps = rival->mask->size;
-    NppiSize size = { format.width, format.height }, window = { taps, taps };
-    NppiPoint origin = { 0, 0 }, anchor = { taps / 2, taps / 2 };
+    int pitch = rival->rig->program.input.pitches[0], taps = rival->mask->width;
+    int type = rival->rig->plan.input.components[COMPONENT_Y].samples.type;
+    NppiSize size = { format.width, format.height }, window = { taps, rival->mask->height };
+    NppiPoint origin = { 0, 0 }, anchor = { (window.width - 1) / 2, (window.height - 1) / 2 };
     NppiBorderType border = NPP_BORDER_REPLICATE;
 
     switch (call->operation) {
     case OPERATION_DENSE:
-        if (pitch > format.width)
+        if (type == SAMPLE_F32)
             return nppiFilterBorder_32f_C1R_Ctx(in, pitch, size, origin, out, pitch, size,
                                                 call->weights, window, anchor, border,
                                                 call->context);
+        if (type == SAMPLE_U16)
+            return nppiFilterBorder32f_16u_C1R_Ctx(in, pitch, size, origin, out, pitch, size,
+                                                   call->weights, window, anchor, border,
+                                                   call->context);
         return nppiFilterBorder32f_8u_C1R_Ctx(in, pitch, size, origin, out, pitch, size,
                                               call->weights, window, anchor, border, call->context);
     case OPERATION_GAUSSIAN:
+        if (type == SAMPLE_U16)
+            return nppiFilterGaussAdvancedBorder_16u_C1R_Ctx(in, pitch, size, origin, out, pitch,
+                                                             size, taps, call->weights, border,
+                                                             call->context);
         return nppiFilterGaussAdvancedBorder_8u_C1R_Ctx(in, pitch, size, origin, out, pitch, size,
                                                         taps, call->weights, border, call->context);
     case OPERATION_BOX:
@@ -67,7 +76,7 @@ static void launch(const struct rival *rival, void *input, void *output)
 double time_npp(struct rig *rig, enum operation operation, const struct mask *mask)
 {
     /* NPP convolves, so it gets the mask back to front. */
-    int count = operation == OPERATION_DENSE ? mask->size * mask->size : mask->size;
+    int count = operation == OPERATION_DENSE ? mask->width * mask->height : mask->width;
     float reversed[FF_ARRAY_ELEMS(mask->weights)];
     for (int i = 0; i < count; i++)
         reversed[count - 1 - i] = operation == OPERATION_DENSE ? mask->weights[i] : mask->line[i];
@@ -77,7 +86,7 @@ double time_npp(struct rig *rig, enum operation operation, const struct mask *ma
         Npp32u bytes = 0;
         nppiFilterMedianBorderGetBufferSize_8u_C1R_Ctx(
             (NppiSize){ rig->host.format.width, rig->host.format.height },
-            (NppiSize){ mask->size, mask->size }, &bytes, NPP_BORDER_REPLICATE, call.context);
+            (NppiSize){ mask->width, mask->height }, &bytes, NPP_BORDER_REPLICATE, call.context);
         must_cuda(cudaMalloc(&call.scratch, bytes));
     }
     must_cuda(cudaMalloc(&call.weights, sizeof reversed));

@@ -14,7 +14,8 @@ enum operation {
 
 #define BILATERAL_RANGE 20
 
-/* NPP's time for the mask on a CUDA rig's plane, with a replicated border; NAN without NPP. */
+/* NPP's time for the mask on a CUDA rig's plane, with a replicated border; NAN without NPP. Only a
+ * dense mask may have a plane of floats, and only that or a Gaussian may have one of 16 bits. */
 double time_npp(struct rig *rig, enum operation operation, const struct mask *mask);
 
 #endif

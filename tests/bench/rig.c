@@ -15,14 +15,34 @@ void rig_copy(struct rig *rig, bool to_device, void *host, void *buffer, size_t 
     must(gpu_finish(rig->gpu, rig->queue, &error), &error);
 }
 
+/* On the host a frame is packed, and on the device its rows may be padded. */
+static void copy_frame(struct rig *rig, bool to_device, int index, void *buffer)
+{
+    struct halo_error error;
+    struct halo_frame frame = frames_at(&rig->host, index);
+    const struct layout *layout = &rig->plan.input;
+    const struct frame_shape *shape = &rig->program.input;
+    for (int i = 0; i < layout->data_count; i++) {
+        struct transfer plane = { to_device,
+                                  frame.data[i],
+                                  buffer,
+                                  frame.stride[i],
+                                  shape->offsets[i],
+                                  shape->pitches[i],
+                                  layout->row_bytes[i],
+                                  layout->rows[i] };
+        must(rig->gpu->driver->copy(rig->gpu, rig->queue, plane, &error), &error);
+    }
+    must(gpu_finish(rig->gpu, rig->queue, &error), &error);
+}
+
 void rig_open(struct rig *rig, struct halo_device *device, struct halo_format format,
               const char *filters)
 {
     struct halo_error error;
     struct gpu *gpu = (struct gpu *)device;
     *rig = (struct rig){ .gpu = gpu, .host = frames_make(device, format, 2) };
-    size_t size = rig->host.size;
-    rig->buffer_count = av_clip(ROTATED_BYTES / (2 * size), 2, MAX_RIG_BUFFERS);
+    rig->buffer_count = av_clip(ROTATED_BYTES / (2 * rig->host.size), 2, MAX_RIG_BUFFERS);
 
     must(halo_filters_parse(&rig->filters, filters, &error), &error);
     struct halo_chain_params params = { .filters = rig->filters, .format = format };
@@ -30,13 +50,12 @@ void rig_open(struct rig *rig, struct halo_device *device, struct halo_format fo
     must(gpu->driver->open_queue(gpu, &rig->queue, &error), &error);
     must(program_open(&rig->program, gpu, &rig->plan, rig->queue, rig->buffer_count, &error),
          &error);
-    if (rig->program.input.size != size)
-        stop(filters, "the device pads this width");
 
+    size_t size = rig->program.input.size;
     for (int i = 0; i < rig->buffer_count; i++) {
         must(gpu->driver->alloc(gpu, &rig->inputs[i], size, &error), &error);
         must(gpu->driver->alloc(gpu, &rig->outputs[i], size, &error), &error);
-        rig_copy(rig, true, rig->host.memory, rig->inputs[i], 0, size);
+        copy_frame(rig, true, 0, rig->inputs[i]);
     }
 }
 
@@ -68,9 +87,8 @@ void rig_run(void *opaque, int count)
 
 const void *rig_output(struct rig *rig)
 {
-    void *output = rig->host.memory + rig->host.size;
-    rig_copy(rig, false, output, rig->outputs[0], 0, rig->host.size);
-    return output;
+    copy_frame(rig, false, 1, rig->outputs[0]);
+    return frames_at(&rig->host, 1).data[0];
 }
 
 double time_halo(const struct bench *bench, struct halo_device *device, struct halo_format format,

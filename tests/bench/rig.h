@@ -6,7 +6,7 @@
 #include "gpu/program.h"
 #include "tests/bench/bench.h"
 
-#define MAX_RIG_BUFFERS 64
+#define MAX_RIG_BUFFERS 256
 
 struct rig {
     struct gpu *gpu;
@@ -21,7 +21,6 @@ struct rig {
     void *inputs[MAX_RIG_BUFFERS], *outputs[MAX_RIG_BUFFERS];
 };
 
-/* The width must be one that the device does not pad. */
 void rig_open(struct rig *rig, struct halo_device *device, struct halo_format format,
               const char *filters);
 void rig_close(struct rig *rig);

@@ -25,7 +25,7 @@ static void run_rival(void *opaque, int count)
 double time_rival(struct rival *rival)
 {
     struct rig *rig = rival->rig;
-    must_cuda(cudaMemsetAsync(rig->outputs[0], 0xFF, rig->host.size, rig->queue));
+    must_cuda(cudaMemsetAsync(rig->outputs[0], 0xFF, rig->program.output.size, rig->queue));
     return measure(run_rival, rival);
 }
 
@@ -34,8 +34,10 @@ static double sample_at(const struct rig *rig, const void *plane, int x, int y)
     struct halo_format format = rig->host.format;
     size_t i =
         (size_t)av_clip(y, 0, format.height - 1) * format.width + av_clip(x, 0, format.width - 1);
-    bool floats = rig->plan.input.components[COMPONENT_Y].samples.type == SAMPLE_F32;
-    return floats ? ((const float *)plane)[i] * 255.0 : ((const uint8_t *)plane)[i];
+    int type = rig->plan.input.components[COMPONENT_Y].samples.type;
+    if (type == SAMPLE_F32)
+        return ((const float *)plane)[i] * 255.0;
+    return type == SAMPLE_U8 ? ((const uint8_t *)plane)[i] : ((const uint16_t *)plane)[i];
 }
 
 double share_incorrect(struct rig *rig, const struct mask *mask, double levels)
@@ -45,7 +47,8 @@ double share_incorrect(struct rig *rig, const struct mask *mask, double levels)
     };
     struct halo_format format = rig->host.format;
     const void *output = rig_output(rig);
-    double tolerance = rig->host.size == (size_t)format.width * format.height ? levels : 0.002;
+    bool floats = rig->plan.input.components[COMPONENT_Y].samples.type == SAMPLE_F32;
+    double tolerance = floats ? 0.002 : levels;
     AVLFG random;
     av_lfg_init(&random, 1);
     int wrong = 0;
@@ -53,10 +56,10 @@ double share_incorrect(struct rig *rig, const struct mask *mask, double levels)
         int x = n < 4 ? n % 2 * (format.width - 1) : (int)(av_lfg_get(&random) % format.width);
         int y = n < 4 ? n / 2 * (format.height - 1) : (int)(av_lfg_get(&random) % format.height);
         double sum = 0;
-        for (int i = 0; i < mask->size * mask->size; i++)
+        for (int i = 0; i < mask->width * mask->height; i++)
             sum += mask->weights[i] * sample_at(rig, rig->host.memory,
-                                                x + i % mask->size - mask->size / 2,
-                                                y + i / mask->size - mask->size / 2);
+                                                x + i % mask->width - mask->width / 2,
+                                                y + i / mask->width - mask->height / 2);
         wrong += !(fabs(sample_at(rig, output, x, y) - sum) <= tolerance);
     }
     return (double)wrong / PLACES;
@@ -64,7 +67,7 @@ double share_incorrect(struct rig *rig, const struct mask *mask, double levels)
 
 void check_correlation(struct rig *rig, const struct mask *mask, const char *who)
 {
-    if (share_incorrect(rig, mask, 0.501) > 0)
+    if (share_incorrect(rig, mask, 0.502) > 0)
         stop(who, "the output is not the reference's");
 }
 

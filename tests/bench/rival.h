@@ -18,7 +18,7 @@ struct rival {
 double time_rival(struct rival *rival);
 
 /* The share of seeded places and corners at which the rig's first output is not the float64
- * correlation. An 8-bit output may be `levels` away. */
+ * correlation. An integer output may be `levels` away. */
 double share_incorrect(struct rig *rig, const struct mask *mask, double levels);
 
 /* Stops unless it is right at all of them. */

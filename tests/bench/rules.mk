@@ -1,8 +1,8 @@
 # NPP is a peer, and only the benchmark links it. Without it, its column says so.
 NPP_HOME ?= $(CUDA_HOME)
-BENCH_SOURCES := $(addprefix tests/bench/,main.c measure.c rig.c filters.c)
-GPU_BENCH_SOURCES := $(addprefix tests/bench/,rival.c kernels.c colour.c transfers.c \
-	volume.c ladder.c)
+BENCH_SOURCES := $(addprefix tests/bench/,main.c measure.c mask.c rig.c filters.c)
+GPU_BENCH_SOURCES := $(addprefix tests/bench/,rival.c kernels.c boxes.c colour.c transfers.c \
+	volume.c ladder.c formats.c)
 
 ifeq ($(NVCC),)
 NOT_BUILT += $(GPU_BENCH_SOURCES) tests/bench/npp.c
@@ -32,8 +32,9 @@ bench:
 	$(MAKE) bench-kernels
 	$(MAKE) bench-commands
 
+# SECTIONS names some of the tables, and ROWS is a regular expression for their first cells.
 bench-kernels: $(BUILD)/halo-bench
-	$< $(SECTIONS)
+	$< $(if $(ROWS),--rows '$(ROWS)') $(SECTIONS)
 
 bench-commands: $(BUILD)/halo
 	$(if $(wildcard $(CLIP)),$(PYTHON) tests/bench/commands.py $< $(CLIP), \

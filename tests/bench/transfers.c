@@ -72,18 +72,20 @@ void bench_transfers(const struct bench *bench)
         { "bgr24", 3840, 2160, .full_range = true },
     };
     printf("\n| Host to host, `%s`, µs a frame | Bare copies | CUDA | CUDA, no overlap | OpenCL |"
-           " Share of the copies' rate | OpenCL / CUDA |\n|---|--:|--:|--:|--:|--:|--:|\n",
+           " Share of the copies' rate | OpenCL / CUDA | Target | Met "
+           "|\n|---|--:|--:|--:|--:|--:|--:|---|---|\n",
            filters);
     for (const struct halo_format *f = formats; f < formats + FF_ARRAY_ELEMS(formats); f++) {
+        if (!begin_row(bench, "%dx%d %s", f->width, f->height, f->pixel_format))
+            continue;
         double copies = time_copies(bench->cuda, *f), cuda = time_ring(bench, bench->cuda, *f, 0);
         double opencl = time_ring(bench, bench->opencl, *f, 0);
-        printf("| %dx%d %s |", f->width, f->height, f->pixel_format);
         print_time(copies);
         print_time(cuda);
         print_time(time_ring(bench, bench->cuda, *f, 1));
         print_time(opencl);
         print_ratio(copies / cuda);
-        print_ratio(opencl / cuda);
-        printf("\n");
+        print_opencl_ratio(opencl, cuda);
+        print_verdict((struct target){ 0.9, false, "the copies' rate" }, copies / cuda);
     }
 }

@@ -1,5 +1,5 @@
-/* The 3-D boxcar over a volume of floats on the device: halo a frame at a time, beside a naive
- * kernel that has the whole volume at once. */
+/* The 3-D boxcar over a volume of floats on the device: halo a frame at a time, beside CuPy and a
+ * naive kernel, which have the whole volume at once. */
 #include <libavutil/common.h>
 #include <libavutil/lfg.h>
 
@@ -9,7 +9,10 @@
 enum {
     SIDE = 1024,
     FRAMES = 64,
+    SIZES = 3,
 };
+
+static const int sizes[SIZES] = { 2, 4, 6 };
 
 struct volume {
     struct rig rig;
@@ -70,6 +73,19 @@ static double time_and_check(struct volume *v, workload *run, const char *who)
     return time;
 }
 
+/* NAN for each size where there is no CuPy. The script is found from the repository's root. */
+static void time_cupy(double *times)
+{
+    char command[128], line[64];
+    snprintf(command, sizeof command, "python3 tests/bench/cupy_box.py %d %d %d %d %d", SIDE,
+             FRAMES, sizes[0], sizes[1], sizes[2]);
+    FILE *script = popen(command, "r");
+    for (int i = 0; i < SIZES; i++)
+        times[i] = script && fgets(line, sizeof line, script) ? strtod(line, NULL) : NAN;
+    if (script)
+        pclose(script);
+}
+
 void bench_volume(const struct bench *bench)
 {
     struct halo_format frame = { "grayf32le", SIDE, SIDE, .full_range = true }, stack = frame;
@@ -78,21 +94,30 @@ void bench_volume(const struct bench *bench)
     must_cuda(cudaMalloc((void **)&v.input, v.host.size));
     must_cuda(cudaMalloc((void **)&v.output, v.host.size));
 
-    printf("\n| 3-D box, 1024x1024x64 floats, µs | halo | Naive | Floor | Naive / halo "
-           "|\n|---|--:|--:|--:|--:|\n");
-    for (v.size = 2; v.size <= 6; v.size += 2) {
+    double cupy[SIZES];
+    time_cupy(cupy);
+
+    printf(
+        "\n| 1024x1024x64 floats, µs | halo | CuPy | Naive | Floor | CuPy / halo | halo / floor |"
+        " Target | Met |\n|---|--:|--:|--:|--:|--:|--:|---|---|\n");
+    double floor = 2 * v.host.size / bench->bytes_a_microsecond;
+    for (int i = 0; i < SIZES; i++) {
+        v.size = sizes[i];
+        if (!begin_row(bench, "3-D box of %d", v.size))
+            continue;
         char filter[64];
         snprintf(filter, sizeof filter, "box=%d:frames=%d:border=clamp", v.size, v.size);
         rig_open(&v.rig, bench->cuda, frame, filter);
         rig_copy(&v.rig, true, v.host.memory, v.input, 0, v.host.size);
         double halo = time_and_check(&v, run_halo, "halo"),
                naive = time_and_check(&v, run_naive, "naive");
-        printf("| %d |", v.size);
         print_time(halo);
+        print_time(cupy[i]);
         print_time(naive);
-        print_time(2 * v.host.size / bench->bytes_a_microsecond);
-        print_ratio(naive / halo);
-        printf("\n");
+        print_time(floor);
+        print_ratio(cupy[i] / halo);
+        print_ratio(halo / floor);
+        print_verdict((struct target){ 4, false, "CuPy" }, cupy[i] / halo);
         rig_close(&v.rig);
     }
     must_cuda(cudaFree(v.output));
