@@ -1,70 +1,40 @@
 #include "io/decoder.h"
 
-#include <stdatomic.h>
-
-#include <libavutil/opt.h>
+#include <libavutil/pixdesc.h>
 
 #include "io/compat.h"
 #include "io/demuxer.h"
+#include "io/landmarks.h"
 #include "io/report.h"
 #include "io/side_data.h"
+#include "io/splitter.h"
 #include "io/timing.h"
 
 struct decoder {
-    struct log_listener listener;
     const AVStream *track;
-    AVCodecContext *context;
-    atomic_bool damaged;
-    atomic_bool joining; /* no key frame has come out yet */
-    bool draining;
+    struct decoding_means means;
+    struct codec *codec; /* one of these two */
+    struct splitter *splitter;
     int64_t last_pts, last_duration;
 };
 
-static void mark_damage(struct decoder *decoder)
-{
-    if (!decoder->joining)
-        decoder->damaged = true;
-}
-
-/* Several decoders conceal an error and only log it. These errors leave the picture whole. */
-static void hear(struct log_listener *listener, int level, const char *text)
-{
-    static const char *const harmless[] = {
-        "unable to decode APP", "mmco:", "SEI", "number of reference frames", "RPU",
-    };
-    if (level > AV_LOG_ERROR)
-        return;
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(harmless); i++)
-        if (strstr(text, harmless[i]))
-            return;
-    mark_damage((struct decoder *)listener);
-}
-
-static int allocate_context(AVCodecContext **context, const AVCodec *codec, const AVStream *track)
-{
-    if (!codec)
-        return AVERROR_DECODER_NOT_FOUND;
-    *context = avcodec_alloc_context3(codec);
-    if (!*context)
-        return AVERROR(ENOMEM);
-    (*context)->pkt_timebase = track->time_base;
-    return avcodec_parameters_to_context(*context, track->codecpar);
-}
-
 int open_plain_decoder(AVCodecContext **context, const AVStream *track)
 {
-    int err = allocate_context(context, avcodec_find_decoder(track->codecpar->codec_id), track);
+    int err = codec_make_context(context, avcodec_find_decoder(track->codecpar->codec_id), track);
     return err < 0 ? err : avcodec_open2(*context, NULL, NULL);
 }
 
-static const AVCodec *find_video_decoder(const AVStream *track)
+static int explain(const struct decoder *decoder, int err)
 {
-    /* FFmpeg's own VP8 and VP9 decoders ignore alpha. */
-    enum AVCodecID id = track->codecpar->codec_id;
-    const AVDictionaryEntry *alpha = av_dict_get(track->metadata, "alpha_mode", NULL, 0);
-    if (alpha && !strcmp(alpha->value, "1") && (id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_VP9))
-        return avcodec_find_decoder_by_name(id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9");
-    return avcodec_find_decoder(id);
+    const AVStream *track = decoder->track;
+    const char *name = avcodec_get_name(track->codecpar->codec_id);
+    if (err >= 0 || err == AVERROR(EAGAIN) || err == AVERROR_EXIT)
+        return err;
+    if (decoder->means.nvdec_only && err == AVERROR(ENOSYS))
+        return fail(err, "NVDEC cannot decode track %d (%s, %dx%d %s) here; use --decoder auto",
+                    track->index, name, track->codecpar->width, track->codecpar->height,
+                    (char *)av_x_if_null(av_get_pix_fmt_name(track->codecpar->format), "pixels"));
+    return fail(err, "cannot decode track %d (%s): %s", track->index, name, report_reason(err));
 }
 
 int decoder_open(struct decoder **opened, const struct decoder_params *params)
@@ -72,47 +42,39 @@ int decoder_open(struct decoder **opened, const struct decoder_params *params)
     struct decoder *decoder = *opened = av_mallocz(sizeof *decoder);
     if (!decoder)
         return AVERROR(ENOMEM);
-    const AVStream *track = decoder->track = params->track;
-    decoder->listener.hear = hear;
-    decoder->joining = params->joins_midway;
+    decoder->track = params->track;
+    decoder->means = params->means;
     decoder->last_pts = AV_NOPTS_VALUE;
 
+    /* Alone, NVDEC is slower than a few cores, and its damaged pictures cannot be decoded again. */
+    const struct decoding_means *means = &decoder->means;
+    struct codec_params lone = {
+        .track = params->track,
+        .pool = means->pool,
+        .nvdec = means->nvdec_only ? means->nvdec : NULL,
+        .low_delay = params->low_delay,
+        .joins_midway = params->joins_midway,
+    };
     report_forget_log();
-    int err = allocate_context(&decoder->context, find_video_decoder(track), track);
-    if (err >= 0) {
-        AVCodecContext *context = decoder->context;
-        context->opaque = &decoder->listener;
-        context->thread_count = 0;
-        if (params->low_delay) {
-            context->thread_type = FF_THREAD_SLICE;
-            av_opt_set_int(context, "max_frame_delay", 1, AV_OPT_SEARCH_CHILDREN); /* dav1d's */
-        }
-        err = avcodec_open2(context, NULL, NULL);
-    }
-    if (err < 0)
-        return fail(err, "cannot decode track %d (%s): %s", track->index,
-                    avcodec_get_name(track->codecpar->codec_id), report_reason(err));
-    return 0;
+    if (!means->splits || !landmarks_are_known(params->track->codecpar->codec_id))
+        return explain(decoder, codec_open(&decoder->codec, &lone));
+    decoder->splitter = splitter_open(&lone, means);
+    return decoder->splitter ? 0 : AVERROR(ENOMEM);
 }
 
 void decoder_close(struct decoder **decoder)
 {
-    if (*decoder)
-        avcodec_free_context(&(*decoder)->context);
+    if (*decoder) {
+        codec_close(&(*decoder)->codec);
+        splitter_close(&(*decoder)->splitter);
+    }
     av_freep(decoder);
 }
 
 int decoder_send(struct decoder *decoder, const AVPacket *packet)
 {
-    if (packet && packet->flags & AV_PKT_FLAG_CORRUPT)
-        mark_damage(decoder);
-    if (decoder->draining || (packet && !packet->size))
-        return 0;
-    decoder->draining = !packet;
-    int err = avcodec_send_packet(decoder->context, packet);
-    if (err < 0)
-        mark_damage(decoder);
-    return err == AVERROR(ENOMEM) ? err : 0;
+    return explain(decoder, decoder->codec ? codec_send(decoder->codec, packet)
+                                           : splitter_send(decoder->splitter, packet));
 }
 
 static void repair_time(struct decoder *decoder, AVFrame *frame)
@@ -166,20 +128,10 @@ static int inherit_from_track(AVFrame *frame, const AVStream *track)
 
 int decoder_receive(struct decoder *decoder, AVFrame *frame)
 {
-    /* Each decoding thread may have an error to tell before the frames that follow it. */
-    int err;
-    for (int errors = 0; (err = avcodec_receive_frame(decoder->context, frame)) < 0; errors++) {
-        if (err == AVERROR(ENOMEM))
-            return err;
-        if (err == AVERROR(EAGAIN) || err == AVERROR_EOF || errors > decoder->context->thread_count)
-            return AVERROR(EAGAIN);
-        mark_damage(decoder);
-    }
-    if (frame_is_key(frame))
-        decoder->joining = false;
-    if (frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT)
-        mark_damage(decoder);
-
+    int err = decoder->codec ? codec_receive(decoder->codec, frame)
+                             : splitter_receive(decoder->splitter, frame);
+    if (err < 0)
+        return explain(decoder, err);
     err = check_frame_size(frame->width, frame->height);
     if (err >= 0)
         err = inherit_from_track(frame, decoder->track);
@@ -189,14 +141,27 @@ int decoder_receive(struct decoder *decoder, AVFrame *frame)
 
 void decoder_reset(struct decoder *decoder, bool after_seek)
 {
-    avcodec_flush_buffers(decoder->context);
-    decoder->draining = false;
-    decoder->joining = true;
+    if (decoder->codec)
+        codec_reset(decoder->codec, true);
+    else
+        splitter_reset(decoder->splitter);
     if (after_seek)
         decoder->last_pts = AV_NOPTS_VALUE;
 }
 
 bool decoder_take_damage(struct decoder *decoder)
 {
-    return atomic_exchange(&decoder->damaged, false);
+    return decoder->codec ? codec_take_damage(decoder->codec)
+                          : splitter_take_damage(decoder->splitter);
+}
+
+int64_t decoder_backlog(const struct decoder *decoder)
+{
+    return decoder->splitter ? splitter_backlog(decoder->splitter) : 0;
+}
+
+void decoder_stop_reading_ahead(struct decoder *decoder)
+{
+    if (decoder->splitter)
+        splitter_give_up(decoder->splitter);
 }

@@ -2,51 +2,78 @@
 
 #include <libavutil/imgutils.h>
 
-#include "io/report.h"
-
 enum {
-    ALIGNMENT = 64
+    ALIGNMENT = 64,
+    OVERRUN = 128, /* vector code reads and writes past the last row */
 };
 
-static void free_on_device(void *device, uint8_t *memory)
+/* Its address is the `opaque` of a frame on the device. */
+static char device_mark;
+
+static void free_on_host(void *device, uint8_t *memory)
 {
     halo_host_free(device, memory);
 }
 
-static AVBufferRef *allocate(void *device, size_t size)
+static void free_on_device(void *device, uint8_t *memory)
 {
-    if (!device)
-        return av_buffer_alloc(size);
-    uint8_t *memory = halo_host_alloc(device, size);
-    AVBufferRef *buffer = memory ? av_buffer_create(memory, size, free_on_device, device, 0) : NULL;
+    halo_device_free(device, memory);
+}
+
+static AVBufferRef *wrap(uint8_t *memory, size_t size, void (*release)(void *, uint8_t *),
+                         struct halo_device *device)
+{
+    AVBufferRef *buffer = memory ? av_buffer_create(memory, size, release, device, 0) : NULL;
     if (memory && !buffer)
-        halo_host_free(device, memory);
+        release(device, memory);
     return buffer;
 }
 
-static int attach_picture(struct frame_pool *pool, AVFrame *frame)
+/* Ordinary memory will do when no more can be pinned. Host memory is cleared, because a decoder may
+ * leave some of a damaged picture unwritten. */
+static AVBufferRef *allocate(void *opaque, size_t size)
 {
-    int err = av_image_fill_linesizes(frame->linesize, frame->format, frame->width);
+    const struct frame_pool *pool = opaque;
+    struct halo_device *device = pool->device;
+    if (pool->on_device)
+        return wrap(halo_device_alloc(device, size), size, free_on_device, device);
+    uint8_t *pinned = device ? halo_host_alloc(device, size) : NULL;
+    AVBufferRef *buffer = pinned ? wrap(pinned, size, free_on_host, device) : av_buffer_alloc(size);
+    if (buffer)
+        memset(buffer->data, 0, size);
+    return buffer;
+}
+
+static AVBufferRef *take_buffer(struct frame_pool *pool, size_t size)
+{
+    pthread_mutex_lock(&pool->lock);
+    if (!pool->buffers || pool->buffer_size != size) {
+        av_buffer_pool_uninit(&pool->buffers);
+        pool->buffers = av_buffer_pool_init2(size, pool, allocate, NULL);
+        pool->buffer_size = size;
+    }
+    AVBufferRef *buffer = pool->buffers ? av_buffer_pool_get(pool->buffers) : NULL;
+    pthread_mutex_unlock(&pool->lock);
+    return buffer;
+}
+
+int frame_pool_attach(struct frame_pool *pool, AVFrame *frame, int width, int height)
+{
+    int err = av_image_fill_linesizes(frame->linesize, frame->format, width);
     if (err < 0)
         return err;
     for (int plane = 0; plane < 4; plane++)
         frame->linesize[plane] = FFALIGN(frame->linesize[plane], ALIGNMENT);
-    int bytes =
-        av_image_fill_pointers(frame->data, frame->format, frame->height, NULL, frame->linesize);
+    int bytes = av_image_fill_pointers(frame->data, frame->format, height, NULL, frame->linesize);
     if (bytes < 0)
         return bytes;
-
-    size_t size = (size_t)bytes + ALIGNMENT; /* vector code runs past the last row */
-    if (!pool->buffers || pool->buffer_size != size) {
-        av_buffer_pool_uninit(&pool->buffers);
-        pool->buffers = av_buffer_pool_init2(size, pool->device, allocate, NULL);
-        pool->buffer_size = size;
-    }
-    frame->buf[0] = pool->buffers ? av_buffer_pool_get(pool->buffers) : NULL;
+    frame->buf[0] = take_buffer(pool, (size_t)bytes + OVERRUN);
     if (!frame->buf[0])
         return AVERROR(ENOMEM);
-    return av_image_fill_pointers(frame->data, frame->format, frame->height, frame->buf[0]->data,
-                                  frame->linesize);
+    frame->opaque = pool->on_device ? &device_mark : NULL;
+    av_image_fill_pointers(frame->data, frame->format, height, frame->buf[0]->data,
+                           frame->linesize);
+    return 0;
 }
 
 int frame_pool_get(struct frame_pool *pool, AVFrame **frame, const AVFrame *like,
@@ -58,14 +85,28 @@ int frame_pool_get(struct frame_pool *pool, AVFrame **frame, const AVFrame *like
     made->format = format;
     made->width = width;
     made->height = height;
-    if (av_frame_copy_props(made, like) < 0 || attach_picture(pool, made) < 0) {
-        av_frame_free(frame);
-        return fail(AVERROR(ENOMEM), "there is no memory for another %dx%d frame", width, height);
-    }
-    return 0;
+    if (av_frame_copy_props(made, like) >= 0 && frame_pool_attach(pool, made, width, height) >= 0)
+        return 0;
+    av_frame_free(frame);
+    return AVERROR(ENOMEM);
 }
 
 void frame_pool_close(struct frame_pool *pool)
 {
     av_buffer_pool_uninit(&pool->buffers);
+}
+
+bool frame_is_on_device(const AVFrame *frame)
+{
+    return frame->opaque == &device_mark || frame->format == AV_PIX_FMT_CUDA;
+}
+
+struct halo_frame frame_planes(const AVFrame *frame)
+{
+    struct halo_frame planes = { .on_device = frame_is_on_device(frame), .stream = THREAD_STREAM };
+    for (int i = 0; i < 4; i++) {
+        planes.data[i] = frame->data[i];
+        planes.stride[i] = frame->linesize[i];
+    }
+    return planes;
 }

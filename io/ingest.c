@@ -6,13 +6,24 @@
 #include "io/pixels.h"
 #include "io/report.h"
 
-void ingest_init(struct ingest *ingest, struct halo_device *device, bool as_bgr)
+void ingest_init(struct ingest *ingest, struct halo_device *device,
+                 struct halo_device *decoding_device, bool as_bgr)
 {
     *ingest = (struct ingest){
         .as_bgr = as_bgr,
         .converter.pool.device = device,
         .upright.device = device,
+        .downloads.device = decoding_device,
     };
+}
+
+int ingest_download(struct ingest *ingest, AVFrame *frame)
+{
+    if (!frame_is_on_device(frame))
+        return 0;
+    struct mover *mover = &ingest->downloader;
+    int err = mover_move(mover, frame, frame->format, frame->format, &ingest->downloads);
+    return err == AVERROR_EXTERNAL ? fail_engine(HALO_DEVICE_FAILED, &mover->error) : err;
 }
 
 static enum AVPixelFormat working_format(const AVFrame *frame, bool as_bgr)
@@ -50,7 +61,11 @@ int ingest_frame(struct ingest *ingest, AVFrame **frame, enum AVPixelFormat *nat
         return fail(AVERROR(ENOSYS), "cannot filter %s pixels as they are; try --ingest bgr",
                     av_get_pix_fmt_name(decoded));
     *native = !ingest->as_bgr && is_reversible(decoded, working) ? decoded : working;
-    int err = convert(&ingest->converter, frame, picture_shape_as(*frame, working));
+    struct orientation turn = frame_orientation(*frame);
+    bool is_fit = working == decoded && !turn.transpose && !turn.flip_x && !turn.flip_y;
+    int err = is_fit ? 0 : ingest_download(ingest, *frame);
+    if (err >= 0)
+        err = convert(&ingest->converter, frame, picture_shape_as(*frame, working));
     return err < 0 ? err : orient(&ingest->upright, frame);
 }
 
@@ -58,4 +73,6 @@ void ingest_close(struct ingest *ingest)
 {
     converter_close(&ingest->converter);
     frame_pool_close(&ingest->upright);
+    mover_close(&ingest->downloader);
+    frame_pool_close(&ingest->downloads);
 }

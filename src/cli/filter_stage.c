@@ -53,7 +53,7 @@ static int take_frame(struct filtering *filtering, struct item *item)
     int err = 0;
     if (!*track) {
         struct track_filter_params params = {
-            .device = stage->hardware->device,
+            .hardware = stage->hardware,
             .ingest_bgr = stage->ingest_bgr,
             .keep_original = stage->window,
             .sink = stage->sink,

@@ -21,6 +21,7 @@ struct track_filter {
     AVFifo *in_flight; /* of struct item, with `original` going in and `frame` coming out */
 
     struct halo_chain *chain;
+    struct halo_device *device;
     struct halo_format format;
     enum AVPixelFormat native;  /* as ingest_frame gives it */
     enum AVPixelFormat packed;  /* what the chain writes */
@@ -34,8 +35,10 @@ int track_filter_open(struct track_filter **opened, const struct track_filter_pa
         return AVERROR(ENOMEM);
     filter->params = *params;
     filter->memory = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    filter->outputs.device = params->device;
-    ingest_init(&filter->ingest, params->device, params->ingest_bgr);
+    const struct hardware *hardware = params->hardware;
+    filter->outputs.device = hardware->device;
+    ingest_init(&filter->ingest, hardware->device, hardware->nvdec.frames.device,
+                params->ingest_bgr);
     filter->in_flight = av_fifo_alloc2(8, sizeof(struct item), 0);
     return filter->in_flight ? 0 : AVERROR(ENOMEM);
 }
@@ -123,7 +126,7 @@ static int open_chain(struct track_filter *filter, const struct item *item,
 
     struct halo_error error;
     struct halo_chain_params params = {
-        .device = filter->params.device,
+
         .filters = filters,
         .format = filter->format,
         .region_width = item->region_width,
@@ -131,7 +134,11 @@ static int open_chain(struct track_filter *filter, const struct item *item,
         .read_mask = mask_read,
         .output_pixel_format = filter->packed == working ? NULL : av_get_pix_fmt_name(wanted),
     };
-    int status = halo_chain_open(&filter->chain, &params, &error);
+    int status;
+    do {
+        params.device = filter->device = filter->params.hardware->device;
+        status = halo_chain_open(&filter->chain, &params, &error);
+    } while (hardware_give_way(filter->params.hardware, status, &error));
     return status == HALO_OK ? 0 : fail_engine(status, &error);
 }
 
@@ -157,16 +164,6 @@ static int match_chain(struct track_filter *filter, const struct item *item,
     filter->format = format;
     filter->native = native;
     return err < 0 ? err : open_chain(filter, item, filters);
-}
-
-static struct halo_frame planes_of(const AVFrame *frame)
-{
-    struct halo_frame planes = { 0 };
-    for (int i = 0; i < 4; i++) {
-        planes.data[i] = frame->data[i];
-        planes.stride[i] = frame->linesize[i];
-    }
-    return planes;
 }
 
 /* The kernel promises memory that it does not have, and kills the process that comes for it. */
@@ -196,8 +193,8 @@ static int start_job(struct track_filter *filter, struct item *item)
     if (!av_fifo_can_write(filter->in_flight) && (err = av_fifo_grow2(filter->in_flight, 8)) < 0)
         return err;
     err = send_job(filter, &(struct halo_job){
-                               .input = planes_of(input),
-                               .output = planes_of(item->frame),
+                               .input = frame_planes(input),
+                               .output = frame_planes(item->frame),
                                .time = (double)FFMAX(item->time, 0) / SECOND,
                                .duration = (double)FRAME_DURATION(input) * av_q2d(input->time_base),
                            });
@@ -215,6 +212,9 @@ int track_filter_send(struct track_filter *filter, struct item *item,
     int err = ingest_frame(&filter->ingest, &item->frame, &native);
     if (err >= 0)
         err = match_chain(filter, item, native, filters);
+    if (err >= 0 &&
+        (filter->params.keep_original || filter->device != filter->ingest.downloads.device))
+        err = ingest_download(&filter->ingest, item->frame);
     if (err >= 0)
         err = check_memory(filter, item->frame);
     if (err >= 0)

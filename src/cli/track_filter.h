@@ -3,13 +3,14 @@
 #ifndef HALO_CLI_TRACK_FILTER_H
 #define HALO_CLI_TRACK_FILTER_H
 
+#include "cli/hardware.h"
 #include "cli/queue.h"
 #include "io/sink.h"
 
 struct track_filter;
 
 struct track_filter_params {
-    struct halo_device *device;
+    struct hardware *hardware;
     bool ingest_bgr;
     bool keep_original; /* attach each frame as it went into the chain */
     struct sink *sink;  /* if set, says which pixel format frames should come out in */

@@ -49,7 +49,7 @@ static int filter_alone(const struct tuner *tuner, const struct halo_filters *fi
 {
     struct track_filter *filter = NULL;
     struct track_filter_params params = {
-        .device = tuner->job->hardware.device,
+        .hardware = &tuner->job->hardware,
         .emit = keep_frame,
         .opaque = frame,
     };

@@ -9,7 +9,7 @@
 
 /* Zero-initialise it, and set the first group of fields. */
 struct tuner {
-    const struct job *job;
+    struct job *job;
     struct queue *filter_input;
 
     char *text; /* of the chain, once it has been changed */

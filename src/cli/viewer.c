@@ -336,7 +336,7 @@ int viewer_open(struct viewer **opened, const struct viewer_params *params)
     struct viewer *viewer = *opened = av_mallocz(sizeof *viewer);
     if (!viewer)
         return AVERROR(ENOMEM);
-    const struct job *job = params->job;
+    struct job *job = params->job;
     viewer->params = *params;
     viewer->playback = (struct playback){
         .frames = params->frames,

@@ -9,7 +9,7 @@
 struct viewer;
 
 struct viewer_params {
-    const struct job *job;
+    struct job *job;
     struct stats *stats;
     struct queue *frames, *sound;
     struct queue *seeks, *packets; /* as struct playback has them */

@@ -1,0 +1,93 @@
+#include "cli/forecast.h"
+
+#include <math.h>
+
+#include <libavutil/cpu.h>
+#include <libavutil/pixdesc.h>
+#include <libavutil/time.h>
+
+#include "io/catalog.h"
+#include "io/frame_pool.h"
+#include "io/timing.h"
+
+/* Seconds, as measured on a server with an H100. */
+#define GPU_START_AND_END 0.45
+#define NVDEC_SAVES_A_PIXEL 3e-9 /* of one core */
+
+enum {
+    SAMPLE_WIDTH = 256,
+    SAMPLE_HEIGHT = 128,
+    TRIALS = 2, /* the first warms the caches */
+};
+
+static double count_frames(const struct options *options, const AVFormatContext *catalog,
+                           const AVStream *track)
+{
+    bool has_end = catalog->duration > 0 && !options->loop;
+    double length = has_end ? (double)(catalog->duration - options->start) : INFINITY;
+    if (options->duration)
+        length = fmin(length, (double)options->duration);
+    double frames = length / SECOND * av_q2d(track->avg_frame_rate);
+    return options->frames ? fmin(frames, (double)options->frames) : frames;
+}
+
+/* Returns the seconds that a frame takes, or INFINITY. */
+static double time_frame(struct halo_chain *chain, enum AVPixelFormat format, int width, int height)
+{
+    struct frame_pool pool = { 0 };
+    AVFrame *blank = av_frame_alloc(), *input = NULL, *output = NULL;
+    double seconds = INFINITY;
+    bool works = blank && frame_pool_get(&pool, &input, blank, format, width, height) >= 0 &&
+                 frame_pool_get(&pool, &output, blank, format, width, height) >= 0;
+    for (int trial = 0; trial < TRIALS && works; trial++) {
+        struct halo_job job = { .input = frame_planes(input), .output = frame_planes(output) };
+        int64_t began = av_gettime_relative();
+        works = halo_chain_send(chain, &job, NULL) == HALO_OK &&
+                halo_chain_send(chain, NULL, NULL) == HALO_OK &&
+                halo_chain_receive(chain, &job, NULL) == HALO_OK;
+        seconds = fmin(seconds, (double)(av_gettime_relative() - began) / SECOND);
+    }
+    av_frame_free(&output);
+    av_frame_free(&input);
+    av_frame_free(&blank);
+    frame_pool_close(&pool);
+    return works ? seconds : INFINITY;
+}
+
+/* On one core. */
+static double time_pixel(const struct options *options, const struct halo_filters *filters,
+                         const AVCodecParameters *stream)
+{
+    bool as_bgr = options->ingest && !strcmp(options->ingest, "bgr");
+    enum AVPixelFormat format = stream->format;
+    if (as_bgr || !halo_pixel_format_supported(av_get_pix_fmt_name(format)))
+        format = AV_PIX_FMT_BGR24;
+    int width = FFMIN(stream->width, SAMPLE_WIDTH), height = FFMIN(stream->height, SAMPLE_HEIGHT);
+    struct halo_device_params one_core = { .backend = "cpu", .threads = 1, .isa = options->isa };
+    struct halo_chain_params params = {
+        .filters = filters,
+        .format = { .pixel_format = av_get_pix_fmt_name(format), .width = width, .height = height },
+        .region_width = FFMAX(stream->width, stream->height), /* it may be turned either way */
+        .region_height = FFMAX(stream->width, stream->height),
+
+    };
+    struct halo_chain *chain = NULL;
+    double seconds = INFINITY;
+    if (halo_device_open(&params.device, &one_core, NULL) == HALO_OK &&
+        halo_chain_open(&chain, &params, NULL) == HALO_OK)
+        seconds = time_frame(chain, format, width, height) / (width * height);
+    halo_chain_close(&chain);
+    halo_device_close(&params.device);
+    return seconds;
+}
+
+bool forecast_favours_gpu(const struct options *options, const struct halo_filters *filters,
+                          const AVFormatContext *catalog)
+{
+    const AVStream *track = catalog->streams[catalog_main_track(catalog)];
+    const AVCodecParameters *stream = track->codecpar;
+    double pixels = count_frames(options, catalog, track) * stream->width * stream->height;
+    int cores = av_cpu_count(), threads = options->threads ? (int)options->threads : cores;
+    double filtering = time_pixel(options, filters, stream) / FFMIN(threads, cores);
+    return !(pixels * (filtering + NVDEC_SAVES_A_PIXEL / cores) < GPU_START_AND_END);
+}

@@ -1,0 +1,293 @@
+"""Decoders side by side, in software and on NVDEC, give the frames and status of a lone one."""
+
+import functools
+import random
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from harness import (
+    DEMO,
+    HALO,
+    decode,
+    ffmpeg,
+    ffmpeg_hashes,
+    halo,
+    hashes,
+    need_encoder,
+    packets,
+    probe,
+    refusal,
+    tone,
+    words,
+)
+
+NOISY = "-f lavfi -i testsrc2=size=192x160:rate=25:duration={},noise=alls=12:allf=t"
+X264 = "-c:v libx264 -preset veryfast -g 25 -sc_threshold 0"
+X265 = "-c:v libx265 -preset ultrafast -x265-params log-level=none:keyint=25:scenecut=0"
+VP9 = "-c:v libvpx-vp9 -cpu-used 8 -deadline realtime -g 25"
+AV1 = "-c:v libaom-av1 -cpu-used 8 -usage realtime -g 25"
+
+WAYS = {
+    "software": "--decoder software --decoders 4",
+    "mixed": "--backend cuda --decoders 4",
+    "nvdec": "--decoder nvdec --decoders 3",
+}
+
+
+@functools.cache
+def has_nvdec():
+    command = [HALO, DEMO, "--decoder", "nvdec", "--frames", "1", "--format", "null"]
+    return subprocess.run(command, capture_output=True).returncode == 0
+
+
+@pytest.fixture(params=WAYS)
+def way(request):
+    if request.param != "software" and not has_nvdec():
+        pytest.skip("no NVDEC")
+    return WAYS[request.param]
+
+
+@dataclass
+class Result:
+    checksums: str
+    status: int
+    lanes: int = 0
+    software: int = 0
+    nvdec: int = 0
+    again: int = 0
+
+
+def run(source, *arguments, **options):
+    command = [HALO, source, *words(arguments), "--stats", "--format", "framemd5", "-o", "-"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+    assert done.returncode in (0, 3), done.stderr
+    tally = re.search(r"up to (\d+) decoders took (\d+) .* and (\d+) .*; (\d+) were", done.stderr)
+    return Result(done.stdout, done.returncode, *map(int, tally.groups() if tally else ()))
+
+
+def run_alone(source, *arguments):
+    return run(source, *arguments, "--backend cpu --decoder software --decoders 1")
+
+
+def make(name, encoder, *arguments, seconds=8):
+    need_encoder(encoder.split()[1])
+    ffmpeg(NOISY.format(seconds), *arguments, "-pix_fmt yuv420p", encoder, name)
+    return name
+
+
+def assert_same_as_ffmpeg(source, result):
+    assert result.status == 0
+    assert hashes(result.checksums) == ffmpeg_hashes(source)
+    assert result.checksums == run_alone(source).checksums
+
+
+@pytest.mark.parametrize(
+    ("name", "encoder"),
+    [
+        ("b-frames.mp4", X264),
+        ("no-b-frames.mkv", f"{X264} -bf 0"),
+        ("start-codes.ts", X264),
+        ("full-range.mp4", f"{X264} -pix_fmt yuvj420p"),
+        ("cropped.mp4", f"{X264} -s 186x154"),
+        ("open-gop.mp4", X265),
+        ("open-gop.ts", X265),
+        ("leading.mkv", f"{X265}:open-gop=0:radl=2:min-keyint=25"),
+        ("deep.mp4", f"{X265} -pix_fmt yuv420p10le"),
+        ("vp9.webm", VP9),
+        ("av1.mkv", AV1),
+    ],
+)
+def test_pieces_give_the_same_frames(name, encoder, way):
+    if "nvdec" in way and "av1" in name:
+        pytest.skip("few cards decode AV1")
+    result = run(make(name, encoder), way)
+    assert_same_as_ffmpeg(name, result)
+    assert result.lanes > 1
+    assert (result.software + result.nvdec, result.again) == (8, 0)
+    assert "nvdec" not in way or result.nvdec == 8
+
+
+@pytest.mark.parametrize("encoder", [X264, X265])
+def test_auto_brings_in_nvdec_on_a_long_clip(encoder):
+    if not has_nvdec():
+        pytest.skip("no NVDEC")
+    ffmpeg("-stream_loop 150 -i", make("short.mp4", encoder, seconds=4), "-c copy long.mp4")
+    result = run("long.mp4", "--backend cuda -f temporal")
+    assert result.nvdec > 0
+    assert result.checksums == run_alone("long.mp4", "-f temporal").checksums
+
+
+def concatenate(name, *parts):
+    Path(name).write_bytes(b"".join(Path(part).read_bytes() for part in parts))
+    return name
+
+
+def edit_list():
+    ffmpeg("-ss 1.3 -i", make("whole.mp4", X264), "-t 5.5 -c copy cut.mp4")
+    assert any("D" in packet["flags"] for packet in packets("cut.mp4", "v"))
+    return "cut.mp4"
+
+
+def edit_list_in_open_gop():
+    ffmpeg("-ss 1.3 -i", make("whole.mp4", X265), "-c copy cut.mp4")
+    return "cut.mp4"
+
+
+def capture_begun_midway():
+    stream = Path(make("whole.ts", X264)).read_bytes()
+    Path("late.ts").write_bytes(stream[len(stream) // 188 // 20 * 188 :])
+    return "late.ts"
+
+
+def headers_that_change():
+    second = f"{X264} -coder vlc -crf 30 -output_ts_offset 4"
+    return concatenate("both.ts", make("a.ts", X264, seconds=4), make("b.ts", second, seconds=4))
+
+
+def headers_sent_once():
+    make("all.ts", X264)
+    ffmpeg("-i all.ts -c copy -bsf:v 'filter_units=remove_types=7|8' bare.mp4")
+    return "bare.mp4"
+
+
+def times_in_decoding_order():
+    ffmpeg("-i", make("right.mp4", X264), "-c copy -bsf:v setts=pts=DTS wrong.mkv")
+    return "wrong.mkv"
+
+
+AWKWARD = {
+    "one key frame": lambda: make("a.mp4", f"{X264} -g 9999"),
+    "one key frame in very many": lambda: make("a.mp4", f"{X264} -g 9999", seconds=44),
+    "every frame a key": lambda: make("a.mp4", f"{X264} -g 1"),
+    "open H.264": lambda: make("a.mp4", f"{X264} -x264-params open-gop=1"),
+    "intra refresh": lambda: make("a.mkv", f"{X264} -intra-refresh 1"),
+    "no timestamps": lambda: make("a.avi", X264),
+    "raw": lambda: make("a.h264", X264),
+    "edit list": edit_list,
+    "edit list in an open GOP": edit_list_in_open_gop,
+    "begun midway": capture_begun_midway,
+    "headers that change": headers_that_change,
+    "headers sent once": headers_sent_once,
+    "times in decoding order": times_in_decoding_order,
+}
+
+
+@pytest.mark.parametrize("kind", AWKWARD)
+def test_awkward_streams_give_the_same_frames(kind, way):
+    source = AWKWARD[kind]()
+    assert_same_as_ffmpeg(source, run(source, way))
+
+
+@pytest.mark.parametrize(
+    "encoder",
+    [
+        f"{X264} -pix_fmt yuv444p",
+        f"{X264} -flags +ildct+ilme",
+        f"{X264} -x264-params crop-rect=16,8,0,0",
+        f"{X264} -s 32x32",
+    ],
+)
+def test_auto_falls_back_quietly(encoder):
+    source = make("a.mp4", encoder)
+    backend = "--backend cuda" if has_nvdec() else ""
+    done = halo(source, backend, "--decoders 4 -q --format framemd5 -o -")
+    assert done.stderr == ""
+    assert hashes(done.stdout) == ffmpeg_hashes(source)
+
+
+def test_a_named_decoder_that_cannot_work_is_an_error():
+    source = make("a.mp4", f"{X264} -pix_fmt yuv422p", seconds=1)
+    assert "--decoder auto" in refusal(source, "--decoder nvdec -o out.mkv", status=1)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "-f temporal=7,denoise",
+        "--start 2.1 --duration 3",
+        "--frames 60",
+        "--loop --frames 450",
+        "--ingest bgr -f gaussian=1",
+    ],
+)
+def test_jobs_see_no_cuts(arguments, way):
+    source = make("a.mkv", X265)
+    assert run(source, way, arguments).checksums == run_alone(source, arguments).checksums
+
+
+def test_filters_see_across_cuts_as_they_do_in_a_pipe(way):
+    with open(make("a.mkv", X264), "rb") as pipe, subprocess.Popen(
+        "cat", stdin=pipe, stdout=subprocess.PIPE
+    ) as cat:
+        whole = run("-", "-f temporal=5", stdin=cat.stdout)
+    assert whole.lanes == 0
+    assert run("a.mkv", "-f temporal=5", way).checksums == whole.checksums
+
+
+def test_rotated_frames_come_out_upright(way):
+    ffmpeg("-i", make("a.mp4", X264), "-c copy -metadata:s:v rotate=90 turned.mp4")
+    assert_same_as_ffmpeg("turned.mp4", run("turned.mp4", way))
+
+
+def test_nvdec_feeds_the_cpu():
+    if not has_nvdec():
+        pytest.skip("no NVDEC")
+    result = run(make("a.mp4", X264), "--decoder nvdec --backend cpu")
+    assert result.nvdec
+    assert_same_as_ffmpeg("a.mp4", result)
+
+
+def damage(source, target, seed):
+    """Overwrites a few bytes in the middle of some pictures."""
+    data, chance = bytearray(Path(source).read_bytes()), random.Random(seed)
+    large = [packet for packet in packets(source, "v")[30:] if int(packet["size"]) > 600]
+    for packet in chance.sample(large, 3):
+        at = int(packet["pos"]) + chance.randrange(200, int(packet["size"]) - 200)
+        data[at : at + 16] = chance.randbytes(16)
+    Path(target).write_bytes(data)
+    return target
+
+
+@pytest.mark.parametrize("encoder", [X264, X265, VP9])
+def test_damage_gives_the_same_frames_and_status(encoder, way):
+    if "nvdec" in way and encoder == VP9:
+        pytest.skip("NVDEC does not report damage in VP9")
+    make("whole.mp4", encoder)
+    results = [run(damage("whole.mp4", f"{seed}.mp4", seed), way) for seed in range(4)]
+    for seed, result in enumerate(results):
+        alone = run_alone(f"{seed}.mp4")
+        assert (result.checksums, result.status) == (alone.checksums, alone.status)
+    assert any(result.status == 3 and result.again for result in results)
+
+
+def test_damage_is_concealed_as_one_thread_of_ffmpeg_does():
+    source = damage(make("whole.mp4", X264), "a.mp4", seed=1)
+    result = run(source, WAYS["software"])
+    assert result.status == 3
+    single = decode(source, "-f framemd5", decoder="h264 -threads 1")
+    assert hashes(result.checksums) == hashes(single)
+
+
+def test_damage_after_the_span_does_not_count(way):
+    stream = Path(make("whole.mkv", X264)).read_bytes()
+    Path("short.mkv").write_bytes(stream[: len(stream) * 3 // 4])
+    assert run("short.mkv", way).status == 3
+    assert run("short.mkv", way, "--frames 100").status == 0
+
+
+def test_a_small_budget_uses_fewer_decoders():
+    source = make("a.mp4", X264)
+    tight = run(source, WAYS["software"], "--decode-memory 1M")
+    assert tight.lanes == 1
+    assert tight.checksums == run(source, WAYS["software"]).checksums
+
+
+def test_sound_stays_beside_its_pictures():
+    make("a.mkv", f"{X264} -g 250", tone(60), seconds=60)
+    halo("a.mkv --decoders 6 --preset ultrafast -o out.mkv")
+    times = [float(p["pts_time"]) for p in probe("out.mkv", "-show_packets")["packets"]]
+    assert len(times) > 3000
+    assert max(earlier - later for earlier, later in zip(times, times[1:], strict=False)) < 1
