@@ -2,10 +2,12 @@
 
 #include <stdatomic.h>
 
+#include <libavutil/avstring.h>
 #include <libavutil/pixdesc.h>
 
 #include "io/compat.h"
 #include "io/compat_decoding.h"
+#include "io/picture_check.h"
 #include "io/report.h"
 
 struct codec {
@@ -13,6 +15,7 @@ struct codec {
     struct codec_params params;
     AVCodecContext *context;
     struct mover mover;
+    AVBufferRef *last_picture;
     atomic_bool damaged;
     atomic_bool joining; /* no key frame has come out yet */
     bool draining, refused;
@@ -30,7 +33,7 @@ static void hear(struct log_listener *listener, int level, const char *text)
     static const char *const harmless[] = {
         "unable to decode APP", "mmco:", "SEI", "number of reference frames", "RPU",
     };
-    if (level > AV_LOG_ERROR)
+    if (level > AV_LOG_ERROR && !av_strstart(text, "concealing", NULL))
         return;
     for (size_t i = 0; i < FF_ARRAY_ELEMS(harmless); i++)
         if (strstr(text, harmless[i]))
@@ -45,6 +48,18 @@ static bool decodes_into_pool(const AVCodecContext *context, enum AVPixelFormat 
            halo_pixel_format_supported(av_get_pix_fmt_name(format));
 }
 
+/* What a damaged picture leaves unwritten then shows the one before, and not whatever its memory
+ * happened to hold. */
+static int start_from_last_picture(struct codec *codec, AVBufferRef *picture)
+{
+    const AVBufferRef *last = codec->last_picture;
+    if (last && last->size == picture->size)
+        memcpy(picture->data, last->data, last->size);
+    else
+        memset(picture->data, 0, picture->size);
+    return av_buffer_replace(&codec->last_picture, picture);
+}
+
 static int get_picture(AVCodecContext *context, AVFrame *frame, int flags)
 {
     if (!decodes_into_pool(context, frame->format))
@@ -53,13 +68,14 @@ static int get_picture(AVCodecContext *context, AVFrame *frame, int flags)
     avcodec_align_dimensions2(context, &width, &height, alignments);
     /* Decoders expect the strides of the planes to be in proportion. */
     width = FFALIGN(width, 64 << av_pix_fmt_desc_get(frame->format)->log2_chroma_w);
-    const struct codec *codec = context->opaque;
+    struct codec *codec = context->opaque;
     int err = frame_pool_attach(codec->params.pool, frame, width, height);
-
-    /* HEVC's decoder conceals nothing, so a damaged picture would show what its memory last held.
-     */
+    if (err >= 0 && codec->params.repeatable)
+        err = start_from_last_picture(codec, frame->buf[0]);
     if (err >= 0 && context->codec_id == AV_CODEC_ID_HEVC)
-        memset(frame->buf[0]->data, 0, frame->buf[0]->size);
+        picture_mark(frame, FFMIN(context->width, width), FFMIN(context->height, height));
+    if (err < 0)
+        av_frame_unref(frame);
     return err;
 }
 
@@ -107,7 +123,7 @@ int codec_open(struct codec **opened, const struct codec_params *params)
 
     AVCodecContext *context = codec->context;
     context->opaque = codec;
-    context->thread_count = params->nvdec ? 1 : params->threads;
+    context->thread_count = params->nvdec || params->repeatable ? 1 : params->threads;
     context->get_buffer2 = get_picture;
     decoder_declare_callbacks_safe(context);
     if (params->low_delay) {
@@ -125,6 +141,7 @@ void codec_close(struct codec **codec)
 {
     if (*codec) {
         mover_close(&(*codec)->mover);
+        av_buffer_unref(&(*codec)->last_picture);
         avcodec_free_context(&(*codec)->context);
     }
     av_freep(codec);
@@ -196,6 +213,8 @@ int codec_receive(struct codec *codec, AVFrame *frame)
         mark_damage(codec);
     if (codec->params.nvdec)
         return collect_surface(codec, frame);
+    if (codec->context->codec_id == AV_CODEC_ID_HEVC && picture_has_marks(frame))
+        mark_damage(codec);
     bool copies = codec->params.pools_all && !decodes_into_pool(codec->context, frame->format);
     return copies ? copy_into_pool(codec->params.pool, frame) : 0;
 }

@@ -198,7 +198,7 @@ static struct log_listener *listener_of(void *context)
 
 static void on_ffmpeg_log(void *context, int level, const char *format, va_list arguments)
 {
-    if (level > (verbosity == VERBOSITY_VERBOSE ? AV_LOG_INFO : AV_LOG_WARNING))
+    if (level > AV_LOG_INFO)
         return;
     char text[LINE_SIZE];
     vsnprintf(text, sizeof text, format, arguments);
@@ -206,7 +206,7 @@ static void on_ffmpeg_log(void *context, int level, const char *format, va_list 
         text[end - 1] = '\0';
 
     struct log_listener *listener = listener_of(context);
-    if (listener && level <= AV_LOG_WARNING)
+    if (listener)
         listener->hear(listener, level, text);
     mask_secrets(text);
     if (level <= AV_LOG_ERROR && !logged_error[0])

@@ -73,7 +73,7 @@ bool report_has_secret(const char *text);
 /* ---- Listening to FFmpeg ---- */
 
 /* FFmpeg reveals some faults only in its log. Point the `opaque` of an AVCodecContext or an
- * AVFormatContext at one of these to hear its warnings and errors, on whichever thread logs. */
+ * AVFormatContext at one of these to hear all but its debugging, on whichever thread logs. */
 struct log_listener {
     void (*hear)(struct log_listener *listener, int level, const char *text);
 };

@@ -99,7 +99,7 @@ static int decode_again(struct splitter *splitter, const struct piece *piece)
 {
     struct codec_params params = splitter->lone;
     params.nvdec = NULL;
-    params.threads = 1;
+    params.repeatable = true;
     int err = begin_replay(splitter, piece, params);
     splitter->replay.end = piece->end;
     splitter->means->tally->again++;

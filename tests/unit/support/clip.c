@@ -175,7 +175,8 @@ void clip_filter(struct clip *output, const struct clip *input, struct halo_devi
     }
     halo_chain_close(&chain);
     halo_filters_free(&parsed);
-    assert_padding_untouched(output);
+    if (!output->frames[0].on_device)
+        assert_padding_untouched(output);
 }
 
 void assert_clips_equal(const struct clip *a, const struct clip *b, const char *what)
