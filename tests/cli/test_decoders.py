@@ -238,12 +238,14 @@ def test_nvdec_feeds_the_cpu():
 
 
 def damage(source, target, seed):
-    """Overwrites a few bytes in the middle of some pictures."""
+    """Overwrites bytes in the middle of some pictures; for an even seed, in one's header."""
     data, chance = bytearray(Path(source).read_bytes()), random.Random(seed)
     large = [packet for packet in packets(source, "v")[30:] if int(packet["size"]) > 600]
     for packet in chance.sample(large, 3):
         at = int(packet["pos"]) + chance.randrange(200, int(packet["size"]) - 200)
         data[at : at + 16] = chance.randbytes(16)
+    if seed % 2 == 0:
+        data[int(packet["pos"]) + 6 : int(packet["pos"]) + 10] = b"\x80\0\1\xff"
     Path(target).write_bytes(data)
     return target
 
