@@ -123,7 +123,7 @@ int codec_open(struct codec **opened, const struct codec_params *params)
 
     AVCodecContext *context = codec->context;
     context->opaque = codec;
-    context->thread_count = params->nvdec || params->repeatable ? 1 : params->threads;
+    context->thread_count = params->nvdec || params->repeatable ? 1 : 0;
     context->get_buffer2 = get_picture;
     decoder_declare_callbacks_safe(context);
     if (params->low_delay) {

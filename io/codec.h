@@ -13,12 +13,12 @@ struct codec_params {
     const AVStream *track;
     struct frame_pool *pool; /* optional; where software decoders put their pictures */
     struct nvdec *nvdec;     /* NULL for software */
-    int threads;             /* 0 for one a core */
-    bool low_delay;          /* give up frame threading, which holds a frame for each thread */
-    bool joins_midway;       /* errors before the first key frame are no sign of damage */
-    bool repeatable;         /* conceal damage the same way every time, on one thread */
-    bool exact;              /* refuse what NVDEC might not decode as software does */
-    bool pools_all;          /* copy into `pool` the pictures of a decoder that keeps its own */
+
+    bool low_delay;    /* give up frame threading, which holds a frame for each thread */
+    bool joins_midway; /* errors before the first key frame are no sign of damage */
+    bool repeatable;   /* conceal damage the same way every time, on one thread */
+    bool exact;        /* refuse what NVDEC might not decode as software does */
+    bool pools_all;    /* copy into `pool` the pictures of a decoder that keeps its own */
 };
 
 /* The codec is to be closed even if it fails to open. */

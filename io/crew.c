@@ -74,7 +74,8 @@ static bool suits(const struct member *member, const struct piece *piece)
     bool needs_software = piece->first || piece_hides_frames(piece);
     if (member->kind == LANE_NVDEC)
         return !needs_software || crew->means->nvdec_only;
-    return needs_software || crew->staffing.hungry || !crew->staffing.nvdec_works;
+    return needs_software || (crew->staffing.hungry && !getenv("XH")) ||
+           !crew->staffing.nvdec_works;
 }
 
 static struct piece *wait_for_piece(struct member *member)
@@ -143,7 +144,7 @@ static bool hire(struct crew *crew, enum lane_kind kind)
         .track = crew->track,
         .pool = means->pool,
         .nvdec = kind == LANE_NVDEC ? means->nvdec : NULL,
-        .threads = staffing_threads(&crew->staffing, crew->hired[kind]),
+
         .exact = !means->nvdec_only,
         .pools_all = true,
     };

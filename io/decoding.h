@@ -23,8 +23,9 @@ struct decoding_means {
     struct nvdec *nvdec;
     bool nvdec_only;
 
-    bool splits; /* the rest is for decoding side by side, which needs a pool */
-    int lanes;   /* 0 for as many as help */
+    bool splits;   /* the rest is for decoding side by side, which needs a pool */
+    int lanes;     /* 0 for as many as help */
+    double frames; /* about how many the job has; INFINITY if that is unknown */
     int64_t host_budget, device_budget; /* bytes */
     bool (*should_stop)(void);
     struct decoding_tally *tally;

@@ -21,16 +21,28 @@ static void free_on_device(void *device, uint8_t *memory)
 }
 
 static AVBufferRef *wrap(uint8_t *memory, size_t size, void (*release)(void *, uint8_t *),
-                         struct halo_device *device)
+                         void *owner)
 {
-    AVBufferRef *buffer = memory ? av_buffer_create(memory, size, release, device, 0) : NULL;
+    AVBufferRef *buffer = memory ? av_buffer_create(memory, size, release, owner, 0) : NULL;
     if (memory && !buffer)
-        release(device, memory);
+        release(owner, memory);
     return buffer;
 }
 
-/* Ordinary memory will do when no more can be pinned. Host memory is cleared, because a decoder may
- * leave some of a damaged picture unwritten. */
+static void free_cleared(void *block, av_unused uint8_t *memory)
+{
+    free(block);
+}
+
+/* Cleared, because a decoder may leave some of a damaged picture unwritten; by calloc, which leaves
+ * fresh pages to be touched by the threads that fill them. */
+static AVBufferRef *allocate_cleared(size_t size)
+{
+    uint8_t *block = calloc(size + ALIGNMENT, 1);
+    return wrap(block ? block + -(uintptr_t)block % ALIGNMENT : NULL, size, free_cleared, block);
+}
+
+/* Ordinary memory will do when no more can be pinned. */
 static AVBufferRef *allocate(void *opaque, size_t size)
 {
     const struct frame_pool *pool = opaque;
@@ -38,10 +50,7 @@ static AVBufferRef *allocate(void *opaque, size_t size)
     if (pool->on_device)
         return wrap(halo_device_alloc(device, size), size, free_on_device, device);
     uint8_t *pinned = device ? halo_host_alloc(device, size) : NULL;
-    AVBufferRef *buffer = pinned ? wrap(pinned, size, free_on_host, device) : av_buffer_alloc(size);
-    if (buffer)
-        memset(buffer->data, 0, size);
-    return buffer;
+    return pinned ? wrap(pinned, size, free_on_host, device) : allocate_cleared(size);
 }
 
 static AVBufferRef *take_buffer(struct frame_pool *pool, size_t size)

@@ -1,5 +1,6 @@
 #include "io/staffing.h"
 
+#include <math.h>
 #include <time.h>
 
 #include <libavutil/cpu.h>
@@ -8,15 +9,20 @@
 
 #include "io/timing.h"
 
-#define REVIEW_INTERVAL (30 * MILLISECOND)
-#define NVDEC_PATIENCE (100 * MILLISECOND) /* about what a session takes to start and stop */
+#define REVIEW_INTERVAL (50 * MILLISECOND)
+
+/* As measured on a server with an H100, for H.264. */
+#define SESSION_SECONDS 0.06 /* to start and stop; sessions do that in turn */
+#define SESSION_PIXELS_A_SECOND 1.1e9
+#define CORE_PIXELS_A_SECOND 1.2e8
 
 enum {
     SESSIONS_PER_ENGINE = 2, /* one decodes while the other's picture is collected */
-    FIRST_SESSIONS = 2,
+    FIRST_SESSIONS = 3,
+    CORES_PER_LANE = 4,
     FRAMES_OF_A_SESSION = 48, /* surfaces to decode into and to map, and a mover's */
     FRAMES_OF_A_DECODER = 24, /* references, frames being put in order, and a few that are ready */
-    MAX_AUTOMATIC_THREADS = 16,
+    MAX_THREADS = 16,         /* that FFmpeg starts unasked */
 };
 
 static int64_t cpu_time(void)
@@ -24,36 +30,50 @@ static int64_t cpu_time(void)
     return (int64_t)((double)clock() / CLOCKS_PER_SEC * SECOND);
 }
 
+/* With n sessions a job takes n starts and an nth of the work, which is least when both are equal.
+ */
+static int count_sessions(const struct decoding_means *means, const AVCodecParameters *stream)
+{
+    if (!means->nvdec || !(means->nvdec_only || nvdec_is_exact(stream)))
+        return 0;
+    double pixels = means->frames * stream->width * stream->height;
+    double best = ceil(sqrt(pixels / SESSION_PIXELS_A_SECOND / SESSION_SECONDS));
+    double in_software = pixels / CORE_PIXELS_A_SECOND / av_cpu_count();
+    bool repays = !(2 * best * SESSION_SECONDS > in_software);
+    if (means->lanes)
+        return means->lanes - !means->nvdec_only;
+    if (getenv("XS"))
+        return atoi(getenv("XS"));
+    return repays || means->nvdec_only
+               ? (int)fmin(best, SESSIONS_PER_ENGINE * means->nvdec->engines)
+               : 0;
+}
+
 void staffing_init(struct staffing *staffing, const struct decoding_means *means,
                    const AVCodecParameters *stream)
 {
     int bytes = av_image_get_buffer_size(stream->format, stream->width, stream->height, 128);
-    int64_t now = av_gettime_relative();
     *staffing = (struct staffing){
         .means = means,
         .cores = av_cpu_count(),
         .frame_bytes = FFMAX(bytes, 1),
-        .nvdec_failed = !means->nvdec || !(means->nvdec_only || nvdec_is_exact(stream)),
-        .began = now,
-        .reviewed_at = now,
+        .sessions = count_sessions(means, stream),
+        .hungry = means->lanes,
+        .reviewed_at = av_gettime_relative(),
         .cpu_time = cpu_time(),
     };
     staffing->wanted[means->nvdec_only ? LANE_NVDEC : LANE_SOFTWARE] = 1;
 }
 
-int staffing_threads(const struct staffing *staffing, int lane)
-{
-    return lane ? av_clip(staffing->cores / 4, 1, MAX_AUTOMATIC_THREADS) : 0;
-}
-
 int64_t staffing_room(const struct staffing *staffing, enum lane_kind kind, int lanes)
 {
-    int64_t frames = lanes * (kind == LANE_NVDEC ? FRAMES_OF_A_SESSION : FRAMES_OF_A_DECODER);
-    if (kind == LANE_NVDEC)
-        return staffing->means->device_budget - frames * staffing->frame_bytes;
-    /* Each thread holds a picture, and tables nearly as large. */
-    frames += 2 * (MAX_AUTOMATIC_THREADS + (lanes - 1) * staffing_threads(staffing, 1));
-    return staffing->means->host_budget - frames * staffing->frame_bytes;
+    /* Each thread holds a picture, and tables half as large. */
+    int threads = FFMIN(staffing->cores + 1, MAX_THREADS);
+    int64_t frames =
+        kind == LANE_NVDEC ? FRAMES_OF_A_SESSION : FRAMES_OF_A_DECODER + threads * 3 / 2;
+    const struct decoding_means *means = staffing->means;
+    int64_t budget = kind == LANE_NVDEC ? means->device_budget : means->host_budget;
+    return budget - lanes * frames * staffing->frame_bytes;
 }
 
 /* All lanes but the one being read from need room for a whole piece. */
@@ -66,45 +86,36 @@ static void raise_to(struct staffing *staffing, enum lane_kind kind, int lanes, 
         ++*wanted;
 }
 
-static void obey_count(struct staffing *staffing, int piece_frames)
+/* Returns whether cores were idle while frames were waited for; false if it is too soon to say. */
+static bool observe(struct staffing *staffing)
 {
-    const struct decoding_means *means = staffing->means;
-    staffing->hungry = true;
-    if (!staffing->nvdec_failed)
-        raise_to(staffing, LANE_NVDEC, means->lanes - !means->nvdec_only, piece_frames);
-    else if (!means->nvdec_only)
-        raise_to(staffing, LANE_SOFTWARE, means->lanes, piece_frames);
-}
-
-static void add_sessions(struct staffing *staffing, int64_t now, int piece_frames)
-{
-    const struct decoding_means *means = staffing->means;
-    int most = SESSIONS_PER_ENGINE * means->nvdec->engines;
-    if (staffing->hungry && staffing->nvdec_works)
-        raise_to(staffing, LANE_NVDEC, most, piece_frames);
-    else if (now - staffing->began > NVDEC_PATIENCE) /* even unhurried, it frees the cores */
-        raise_to(staffing, LANE_NVDEC, FIRST_SESSIONS, piece_frames);
-}
-
-void staffing_review(struct staffing *staffing, int piece_frames)
-{
-    if (staffing->means->lanes) {
-        obey_count(staffing, piece_frames);
-        return;
-    }
     int64_t now = av_gettime_relative(), period = now - staffing->reviewed_at;
     if (period < REVIEW_INTERVAL)
-        return;
+        return false;
     int64_t used = cpu_time() - staffing->cpu_time;
-    bool cores_idle = used < period * staffing->cores * 3 / 4;
     staffing->hungry = staffing->waited > period / 4;
     staffing->reviewed_at = now;
     staffing->cpu_time += used;
     staffing->waited = 0;
+    return staffing->hungry && used < period * staffing->cores * 3 / 4;
+}
 
-    if (!staffing->nvdec_failed)
-        add_sessions(staffing, now, piece_frames);
-    int one_more = FFMIN(staffing->wanted[LANE_SOFTWARE] + 1, staffing->cores / 2);
-    if (staffing->hungry && cores_idle && !staffing->means->nvdec_only)
-        raise_to(staffing, LANE_SOFTWARE, one_more, piece_frames);
+void staffing_review(struct staffing *staffing, int piece_frames)
+{
+    const struct decoding_means *means = staffing->means;
+    bool has_idle_cores = !means->lanes && observe(staffing);
+    if (staffing->sessions && !staffing->nvdec_failed) {
+        /* Even when nothing waits for it, NVDEC frees the cores. */
+        int sessions =
+            staffing->hungry ? staffing->sessions : FFMIN(staffing->sessions, FIRST_SESSIONS);
+        if (getenv("XA"))
+            sessions = staffing->sessions;
+        raise_to(staffing, LANE_NVDEC, sessions, piece_frames);
+    } else if (!means->nvdec_only) {
+        int most = FFMAX(staffing->cores / CORES_PER_LANE, 2);
+        if (getenv("XL"))
+            most = atoi(getenv("XL"));
+        int lanes = FFMIN(staffing->wanted[LANE_SOFTWARE] + has_idle_cores, most);
+        raise_to(staffing, LANE_SOFTWARE, means->lanes ? means->lanes : lanes, piece_frames);
+    }
 }

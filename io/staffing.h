@@ -16,12 +16,13 @@ struct staffing {
     const struct decoding_means *means;
     int cores;
     int64_t frame_bytes;
+    int sessions; /* of NVDEC, that the job is long enough for */
 
     int wanted[LANE_KINDS];
     bool nvdec_works, nvdec_failed; /* set by the crew */
     bool hungry;                    /* frames were waited for, of late */
 
-    int64_t began, reviewed_at, cpu_time;
+    int64_t reviewed_at, cpu_time;
     int64_t waited; /* the crew adds the time that it spends waiting for frames */
 };
 
@@ -30,9 +31,6 @@ void staffing_init(struct staffing *staffing, const struct decoding_means *means
 
 /* Updates `wanted`. Call often, while a piece of `piece_frames` is waiting for a lane. */
 void staffing_review(struct staffing *staffing, int piece_frames);
-
-/* For the software lane with this number; 0 means one a core. */
-int staffing_threads(const struct staffing *staffing, int lane);
 
 /* The bytes of finished frames that `lanes` of a kind may hold, beside their own working memory. */
 int64_t staffing_room(const struct staffing *staffing, enum lane_kind kind, int lanes);

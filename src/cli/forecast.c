@@ -20,9 +20,9 @@ enum {
     TRIALS = 2, /* the first warms the caches */
 };
 
-static double count_frames(const struct options *options, const AVFormatContext *catalog,
-                           const AVStream *track)
+double forecast_frames(const struct options *options, const AVFormatContext *catalog)
 {
+    const AVStream *track = catalog->streams[catalog_main_track(catalog)];
     bool has_end = catalog->duration > 0 && !options->loop;
     double length = has_end ? (double)(catalog->duration - options->start) : INFINITY;
     if (options->duration)
@@ -84,9 +84,8 @@ static double time_pixel(const struct options *options, const struct halo_filter
 bool forecast_favours_gpu(const struct options *options, const struct halo_filters *filters,
                           const AVFormatContext *catalog)
 {
-    const AVStream *track = catalog->streams[catalog_main_track(catalog)];
-    const AVCodecParameters *stream = track->codecpar;
-    double pixels = count_frames(options, catalog, track) * stream->width * stream->height;
+    const AVCodecParameters *stream = catalog->streams[catalog_main_track(catalog)]->codecpar;
+    double pixels = forecast_frames(options, catalog) * stream->width * stream->height;
     int cores = av_cpu_count(), threads = options->threads ? (int)options->threads : cores;
     double filtering = time_pixel(options, filters, stream) / FFMIN(threads, cores);
     return !(pixels * (filtering + NVDEC_SAVES_A_PIXEL / cores) < GPU_START_AND_END);

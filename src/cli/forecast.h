@@ -1,4 +1,4 @@
-/* Whether a job is large enough to repay starting a GPU. */
+/* How large a job is, and whether it is large enough to repay starting a GPU. */
 #ifndef HALO_CLI_FORECAST_H
 #define HALO_CLI_FORECAST_H
 
@@ -6,6 +6,9 @@
 
 #include "cli/options.h"
 #include "halo.h"
+
+/* About how many frames the job has; INFINITY if it has no known end. */
+double forecast_frames(const struct options *options, const AVFormatContext *catalog);
 
 /* Times the filters on the CPU, on a small frame. True if in doubt. */
 bool forecast_favours_gpu(const struct options *options, const struct halo_filters *filters,

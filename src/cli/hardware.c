@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include <libavutil/avstring.h>
+
 #include "cli/forecast.h"
 #include "cli/stop.h"
 #include "io/catalog.h"
@@ -23,6 +25,20 @@ static bool is_named(const char *option)
 static bool insists_on_nvdec(const struct options *options)
 {
     return !allows(options->decoder, "software");
+}
+
+/* NVDEC now and then conceals damage without a word, and not as software would. */
+static bool needs_every_bit(const struct options *options)
+{
+    const char *extension = options->output ? strrchr(options->output, '.') : NULL;
+    const char *format = options->format ? options->format : extension ? extension + 1 : NULL;
+    return options->check || options->lossless ||
+           av_match_name(format, "framemd5,framecrc,framehash,md5,crc,hash,streamhash");
+}
+
+static bool is_cpu(const struct halo_device *device)
+{
+    return !strcmp(halo_device_info(device)->backend, "cpu");
 }
 
 static struct halo_device_params device_params(const struct options *options, bool on_cpu)
@@ -80,7 +96,8 @@ int hardware_start(struct hardware *hardware, const struct options *options,
 {
     hardware->options = options;
     hardware->wants_nvdec = insists_on_nvdec(options) ||
-                            (allows(options->decoder, "nvdec") && allows(options->backend, "cuda"));
+                            (allows(options->decoder, "nvdec") &&
+                             allows(options->backend, "cuda") && !needs_every_bit(options));
     bool is_free_to_choose =
         !is_named(options->backend) && !options->device && !insists_on_nvdec(options);
     if (is_free_to_choose && may_be_small(options, input))
@@ -106,7 +123,7 @@ static void provide_for_decoding(struct hardware *hardware)
 {
     const struct options *options = hardware->options;
     struct decoding_means *means = &hardware->decoding;
-    hardware->decoded.device = hardware->chosen;
+    hardware->decoded.device = is_cpu(hardware->chosen) || getenv("XP") ? NULL : hardware->chosen;
     means->pool = &hardware->decoded;
     means->nvdec_only = insists_on_nvdec(options);
     means->lanes = (int)options->decoders;
@@ -137,6 +154,7 @@ int hardware_settle(struct hardware *hardware, const struct halo_filters *filter
     if (halo_device_info(hardware->chosen)->passed_over[0])
         note_stand_in(hardware, halo_device_info(hardware->chosen)->passed_over);
     provide_for_decoding(hardware);
+    hardware->decoding.frames = forecast_frames(hardware->options, catalog);
     return 0;
 }
 
@@ -144,8 +162,7 @@ bool hardware_give_way(struct hardware *hardware, int status, const struct halo_
 {
     struct halo_device_params params = device_params(hardware->options, true);
     if ((status != HALO_NO_MEMORY && status != HALO_DEVICE_FAILED) ||
-        is_named(hardware->options->backend) ||
-        !strcmp(halo_device_info(hardware->device)->backend, "cpu") ||
+        is_named(hardware->options->backend) || is_cpu(hardware->device) ||
         atomic_exchange(&hardware->gave_way, true) ||
         halo_device_open(&hardware->stand_in, &params, NULL) != HALO_OK)
         return false;

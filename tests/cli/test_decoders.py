@@ -11,6 +11,7 @@ import pytest
 from harness import (
     DEMO,
     HALO,
+    decode,
     ffmpeg,
     ffmpeg_hashes,
     halo,
@@ -42,6 +43,9 @@ def has_nvdec():
     return subprocess.run(command, capture_output=True).returncode == 0
 
 
+needs_nvdec = pytest.mark.skipif("not has_nvdec()", reason="no NVDEC")
+
+
 @pytest.fixture(params=WAYS)
 def way(request):
     if request.param != "software" and not has_nvdec():
@@ -51,8 +55,9 @@ def way(request):
 
 @dataclass
 class Result:
-    checksums: str
+    hashes: list
     status: int
+    text: str | None  # with times too
     lanes: int = 0
     software: int = 0
     nvdec: int = 0
@@ -60,11 +65,16 @@ class Result:
 
 
 def run(source, *arguments, **options):
-    command = [HALO, source, *words(arguments), "--stats", "--format", "framemd5", "-o", "-"]
+    """Checksums keep auto from NVDEC, so for the mixed way the frames go through a raw file."""
+    mixed = WAYS["mixed"] in arguments
+    output = "-y -c rawvideo -o raw.nut" if mixed else "--format framemd5 -o -"
+    command = [HALO, source, *words([*arguments, output]), "--stats"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
     assert done.returncode in (0, 3), done.stderr
+    frames = run_alone("raw.nut").hashes if mixed else hashes(done.stdout)
     tally = re.search(r"up to (\d+) decoders took (\d+) .* and (\d+) .*; (\d+) were", done.stderr)
-    return Result(done.stdout, done.returncode, *map(int, tally.groups() if tally else ()))
+    counts = map(int, tally.groups() if tally else ())
+    return Result(frames, done.returncode, None if mixed else done.stdout, *counts)
 
 
 def run_alone(source, *arguments):
@@ -77,10 +87,15 @@ def make(name, encoder, *arguments, seconds=8):
     return name
 
 
+def assert_same(result, other):
+    assert (result.hashes, result.status) == (other.hashes, other.status)
+    assert result.text in (None, other.text)
+
+
 def assert_same_as_ffmpeg(source, result):
     assert result.status == 0
-    assert hashes(result.checksums) == ffmpeg_hashes(source)
-    assert result.checksums == run_alone(source).checksums
+    assert result.hashes == ffmpeg_hashes(source)
+    assert_same(result, run_alone(source))
 
 
 @pytest.mark.parametrize(
@@ -111,13 +126,12 @@ def test_pieces_give_the_same_frames(name, encoder, way):
 
 
 @pytest.mark.parametrize("encoder", [X264, X265])
-def test_auto_brings_in_nvdec_on_a_long_clip(encoder):
-    if not has_nvdec():
-        pytest.skip("no NVDEC")
+@needs_nvdec
+def test_auto_brings_in_nvdec_on_a_long_clip_but_not_for_checksums(encoder):
     ffmpeg("-stream_loop 150 -i", make("short.mp4", encoder, seconds=4), "-c copy long.mp4")
-    result = run("long.mp4", "--backend cuda -f temporal")
-    assert result.nvdec > 0
-    assert result.checksums == run_alone("long.mp4", "-f temporal").checksums
+    job = "long.mp4 --backend cuda --stats"
+    assert " 0 on NVDEC" not in halo(job, "--format null").stderr
+    assert " 0 on NVDEC" in halo(job, "-o sums.framemd5").stderr
 
 
 def edit_list():
@@ -187,12 +201,12 @@ def test_awkward_streams_give_the_same_frames(kind, way):
         f"{X264} -s 32x32",
     ],
 )
+@needs_nvdec
 def test_auto_falls_back_quietly(encoder):
     source = make("a.mp4", encoder)
-    backend = "--backend cuda" if has_nvdec() else ""
-    done = halo(source, backend, "--decoders 4 -q --format framemd5 -o -")
+    done = halo(source, WAYS["mixed"], "-q --format rawvideo -o -")
     assert done.stderr == ""
-    assert hashes(done.stdout) == ffmpeg_hashes(source)
+    assert done.stdout == decode(source, "-f rawvideo")
 
 
 def test_a_named_decoder_that_cannot_work_is_an_error():
@@ -212,7 +226,7 @@ def test_a_named_decoder_that_cannot_work_is_an_error():
 )
 def test_jobs_see_no_cuts(arguments, way):
     source = make("a.mkv", X265)
-    assert run(source, way, arguments).checksums == run_alone(source, arguments).checksums
+    assert_same(run(source, way, arguments), run_alone(source, arguments))
 
 
 def test_filters_see_across_cuts_as_they_do_in_a_pipe(way):
@@ -221,7 +235,7 @@ def test_filters_see_across_cuts_as_they_do_in_a_pipe(way):
     ) as cat:
         whole = run("-", "-f temporal=5", stdin=cat.stdout)
     assert whole.lanes == 0
-    assert run("a.mkv", "-f temporal=5", way).checksums == whole.checksums
+    assert_same(run("a.mkv", "-f temporal=5", way), whole)
 
 
 def test_rotated_frames_come_out_upright(way):
@@ -229,9 +243,8 @@ def test_rotated_frames_come_out_upright(way):
     assert_same_as_ffmpeg("turned.mp4", run("turned.mp4", way))
 
 
+@needs_nvdec
 def test_nvdec_feeds_the_cpu():
-    if not has_nvdec():
-        pytest.skip("no NVDEC")
     result = run(make("a.mp4", X264), "--decoder nvdec --backend cpu")
     assert result.nvdec
     assert_same_as_ffmpeg("a.mp4", result)
@@ -251,18 +264,27 @@ def damage(source, target, seed):
 
 
 @pytest.mark.parametrize("encoder", [X264, X265])
-def test_damage_gives_the_same_frames_and_status(encoder, way):
+def test_damage_gives_the_same_frames_and_status(encoder):
+    way = WAYS["software"]
     make("whole.mp4", encoder)
     results = [run(damage("whole.mp4", f"{seed}.mp4", seed), way) for seed in range(4)]
     for seed, result in enumerate(results):
         alone = run_alone(f"{seed}.mp4")
-        assert (result.checksums, result.status) == (alone.checksums, alone.status)
+        assert_same(result, alone)
     assert any(result.status == 3 and result.again for result in results)
+
+
+@needs_nvdec
+def test_damage_that_nvdec_reports_is_decoded_again():
+    make("whole.mp4", f"{X264} -s 1280x720", seconds=3)
+    result = run(damage("whole.mp4", "a.mp4", seed=1), WAYS["nvdec"])
+    assert result.again
+    assert_same(result, run_alone("a.mp4"))
 
 
 def test_damage_spoils_no_frame_past_the_next_key_frame():
     result = run(damage(make("whole.mp4", X264), "a.mp4", seed=1), WAYS["software"])
-    pairs = zip(hashes(result.checksums), ffmpeg_hashes("whole.mp4"), strict=True)
+    pairs = zip(result.hashes, ffmpeg_hashes("whole.mp4"), strict=True)
     spoilt_pieces = {number // 25 for number, (ours, whole) in enumerate(pairs) if ours != whole}
     assert result.status == 3
     assert 1 <= result.again <= len(spoilt_pieces) <= 3
@@ -279,7 +301,7 @@ def test_a_small_budget_uses_fewer_decoders():
     source = make("a.mp4", X264)
     tight = run(source, WAYS["software"], "--decode-memory 1M")
     assert tight.lanes == 1
-    assert tight.checksums == run(source, WAYS["software"]).checksums
+    assert_same(tight, run(source, WAYS["software"]))
 
 
 def test_sound_stays_beside_its_pictures():
