@@ -74,8 +74,7 @@ static bool suits(const struct member *member, const struct piece *piece)
     bool needs_software = piece->first || piece_hides_frames(piece);
     if (member->kind == LANE_NVDEC)
         return !needs_software || crew->means->nvdec_only;
-    return needs_software || (crew->staffing.hungry && !getenv("XH")) ||
-           !crew->staffing.nvdec_works;
+    return needs_software || crew->staffing.hungry || !crew->staffing.nvdec_works;
 }
 
 static struct piece *wait_for_piece(struct member *member)

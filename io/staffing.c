@@ -12,13 +12,13 @@
 #define REVIEW_INTERVAL (50 * MILLISECOND)
 
 /* As measured on a server with an H100, for H.264. */
-#define SESSION_SECONDS 0.06 /* to start and stop; sessions do that in turn */
+#define SESSION_SECONDS 0.1 /* to start and stop; sessions do that in turn */
 #define SESSION_PIXELS_A_SECOND 1.1e9
-#define CORE_PIXELS_A_SECOND 1.2e8
+#define CORE_PIXELS_A_SECOND 1e8
 
 enum {
     SESSIONS_PER_ENGINE = 2, /* one decodes while the other's picture is collected */
-    FIRST_SESSIONS = 3,
+    FIRST_SESSIONS = 4,
     CORES_PER_LANE = 4,
     FRAMES_OF_A_SESSION = 48, /* surfaces to decode into and to map, and a mover's */
     FRAMES_OF_A_DECODER = 24, /* references, frames being put in order, and a few that are ready */
@@ -30,23 +30,20 @@ static int64_t cpu_time(void)
     return (int64_t)((double)clock() / CLOCKS_PER_SEC * SECOND);
 }
 
-/* With n sessions a job takes n starts and an nth of the work, which is least when both are equal.
- */
 static int count_sessions(const struct decoding_means *means, const AVCodecParameters *stream)
 {
     if (!means->nvdec || !(means->nvdec_only || nvdec_is_exact(stream)))
         return 0;
-    double pixels = means->frames * stream->width * stream->height;
-    double best = ceil(sqrt(pixels / SESSION_PIXELS_A_SECOND / SESSION_SECONDS));
-    double in_software = pixels / CORE_PIXELS_A_SECOND / av_cpu_count();
-    bool repays = !(2 * best * SESSION_SECONDS > in_software);
+    int software_lanes = !means->nvdec_only;
     if (means->lanes)
-        return means->lanes - !means->nvdec_only;
-    if (getenv("XS"))
-        return atoi(getenv("XS"));
-    return repays || means->nvdec_only
-               ? (int)fmin(best, SESSIONS_PER_ENGINE * means->nvdec->engines)
-               : 0;
+        return means->lanes - software_lanes;
+
+    /* With n lanes a job takes n starts and an nth of the work, which is least when those match. */
+    double pixels = means->frames * stream->width * stream->height;
+    double lanes = ceil(sqrt(pixels / SESSION_PIXELS_A_SECOND / SESSION_SECONDS));
+    int sessions = (int)fmin(lanes - software_lanes, SESSIONS_PER_ENGINE * means->nvdec->engines);
+    double in_software = pixels / CORE_PIXELS_A_SECOND / av_cpu_count();
+    return software_lanes && in_software < 2 * sessions * SESSION_SECONDS ? 0 : sessions;
 }
 
 void staffing_init(struct staffing *staffing, const struct decoding_means *means,
@@ -108,13 +105,9 @@ void staffing_review(struct staffing *staffing, int piece_frames)
         /* Even when nothing waits for it, NVDEC frees the cores. */
         int sessions =
             staffing->hungry ? staffing->sessions : FFMIN(staffing->sessions, FIRST_SESSIONS);
-        if (getenv("XA"))
-            sessions = staffing->sessions;
         raise_to(staffing, LANE_NVDEC, sessions, piece_frames);
     } else if (!means->nvdec_only) {
         int most = FFMAX(staffing->cores / CORES_PER_LANE, 2);
-        if (getenv("XL"))
-            most = atoi(getenv("XL"));
         int lanes = FFMIN(staffing->wanted[LANE_SOFTWARE] + has_idle_cores, most);
         raise_to(staffing, LANE_SOFTWARE, means->lanes ? means->lanes : lanes, piece_frames);
     }

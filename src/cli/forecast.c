@@ -12,7 +12,10 @@
 
 /* Seconds, as measured on a server with an H100. */
 #define GPU_START_AND_END 0.45
-#define NVDEC_SAVES_A_PIXEL 3e-9 /* of one core */
+#define DECODING_A_PIXEL 8e-9 /* on one core */
+
+/* How much slower the filters are on cores that they share with the decoder. */
+#define CROWDING 1.5
 
 enum {
     SAMPLE_WIDTH = 256,
@@ -28,7 +31,9 @@ double forecast_frames(const struct options *options, const AVFormatContext *cat
     if (options->duration)
         length = fmin(length, (double)options->duration);
     double frames = length / SECOND * av_q2d(track->avg_frame_rate);
-    return options->frames ? fmin(frames, (double)options->frames) : frames;
+    if (options->frames)
+        frames = fmin(frames, (double)options->frames);
+    return frames / FFMAX(options->part.count, 1);
 }
 
 /* Returns the seconds that a frame takes, or INFINITY. */
@@ -82,11 +87,12 @@ static double time_pixel(const struct options *options, const struct halo_filter
 }
 
 bool forecast_favours_gpu(const struct options *options, const struct halo_filters *filters,
-                          const AVFormatContext *catalog)
+                          const AVFormatContext *catalog, bool with_nvdec)
 {
     const AVCodecParameters *stream = catalog->streams[catalog_main_track(catalog)]->codecpar;
     double pixels = forecast_frames(options, catalog) * stream->width * stream->height;
     int cores = av_cpu_count(), threads = options->threads ? (int)options->threads : cores;
-    double filtering = time_pixel(options, filters, stream) / FFMIN(threads, cores);
-    return !(pixels * (filtering + NVDEC_SAVES_A_PIXEL / cores) < GPU_START_AND_END);
+    double filtering = CROWDING * time_pixel(options, filters, stream) / FFMIN(threads, cores);
+    double decoding = with_nvdec ? DECODING_A_PIXEL / cores : 0;
+    return !(pixels * (filtering + decoding) < GPU_START_AND_END);
 }

@@ -12,6 +12,6 @@ double forecast_frames(const struct options *options, const AVFormatContext *cat
 
 /* Times the filters on the CPU, on a small frame. True if in doubt. */
 bool forecast_favours_gpu(const struct options *options, const struct halo_filters *filters,
-                          const AVFormatContext *catalog);
+                          const AVFormatContext *catalog, bool with_nvdec);
 
 #endif

@@ -87,7 +87,7 @@ static bool may_be_small(const struct options *options, const struct location *i
     bool is_watched = options->preview || !(options->output || options->format || options->check);
     if (is_watched || options->live || input->kind != LOCATION_FILE)
         return false;
-    return options->frames || options->duration ||
+    return options->frames || options->duration || options->part.count ||
            (!options->loop && !stat(input->name, &file) && file.st_size < LARGE_FILE);
 }
 
@@ -123,7 +123,7 @@ static void provide_for_decoding(struct hardware *hardware)
 {
     const struct options *options = hardware->options;
     struct decoding_means *means = &hardware->decoding;
-    hardware->decoded.device = is_cpu(hardware->chosen) || getenv("XP") ? NULL : hardware->chosen;
+    hardware->decoded.device = is_cpu(hardware->chosen) ? NULL : hardware->chosen;
     means->pool = &hardware->decoded;
     means->nvdec_only = insists_on_nvdec(options);
     means->lanes = (int)options->decoders;
@@ -138,10 +138,11 @@ int hardware_settle(struct hardware *hardware, const struct halo_filters *filter
                     const AVFormatContext *catalog)
 {
     if (!hardware->opening) {
-        hardware->prefers_cpu = !forecast_favours_gpu(hardware->options, filters, catalog);
-        hardware->wants_nvdec &=
-            !hardware->prefers_cpu &&
-            nvdec_is_exact(catalog->streams[catalog_main_track(catalog)]->codecpar);
+        const AVStream *track = catalog->streams[catalog_main_track(catalog)];
+        bool with_nvdec = hardware->wants_nvdec && nvdec_is_exact(track->codecpar);
+        hardware->prefers_cpu =
+            !forecast_favours_gpu(hardware->options, filters, catalog, with_nvdec);
+        hardware->wants_nvdec = with_nvdec && !hardware->prefers_cpu;
         open_devices(hardware);
     }
     wait_for_opener(hardware);

@@ -1,95 +1,218 @@
-"""Times whole commands on the CPU beside FFmpeg's: commands.py HALO CLIP
+"""Times whole commands beside FFmpeg's: commands.py HALO CLIP [cpu] [gpu]
 
-The clip is looped by stream copy. Start-up is included, and filtered frames end in memory.
+Start-up is included. The floor of a row is halo's rate with no filter.
 """
 
-import os
-import re
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
-LOOPS, RUNS = 10, 3
-LIVE_RATE = 60
+from footage import RATE, Clip, Studio, attempt, print_heading, print_row, verdict
 
-TAPS = [1 + (3 * i + i // 7 * i) % 5 for i in range(49)]
-ROWS = ";".join(" ".join(map(str, TAPS[i : i + 7])) for i in range(0, 49, 7))
-MATRIX = " ".join(map(str, TAPS))
-CONVOLUTION = ":".join(f"{plane}m={MATRIX}:{plane}rdiv=1/{sum(TAPS)}" for plane in range(3))
+PEER_SECONDS = 25  # a peer that would take longer gets fewer frames
+TRIAL_SECONDS = 1.5
 
-# A label, halo's chain, and the nearest thing in FFmpeg.
-JOBS = [
-    ("no filter", "identity", "null"),
-    ("Gaussian, sigma 2", "gaussian=2", "gblur=2"),
-    ("box, 15", "box=15", "avgblur=7"),
-    ("unsharp", "unsharp", "unsharp"),
-    ("Sobel", "sobel", "sobel"),
-    ("7x7 kernel", f"kernel={ROWS}", f"convolution={CONVOLUTION}"),
-    ("mean of 6 frames", "temporal=6", "tmix=6"),
-    ("median, 5", "median=5", "median=2"),
-    ("blur, sharpen, 3 frames", "gaussian=2,unsharp,temporal", "gblur=2,unsharp,tmix=3"),
-    ("`denoise`, beside `hqdn3d`", "denoise", "hqdn3d"),
+
+def taps(width: int, height: int) -> list[list[int]]:
+    return [[1 + (3 * x + y * y + x * y) % 5 for x in range(width)] for y in range(height)]
+
+
+def kernel(width: int, height: int) -> str:
+    return "kernel=" + ";".join(" ".join(map(str, row)) for row in taps(width, height))
+
+
+def convolution(size: int) -> str:
+    flat = [tap for row in taps(size, size) for tap in row]
+    matrix = " ".join(map(str, flat))
+    return ":".join(f"{plane}m={matrix}:{plane}rdiv=1/{sum(flat)}" for plane in range(3))
+
+
+@dataclass(frozen=True)
+class Job:
+    label: str
+    chain: str
+    on_cpu: str | None  # the nearest thing in FFmpeg
+    on_opencl: str | None = None
+    target: float = 1
+    frames: int = 15000
+    encoding: str | None = None  # of the clip, if it is not the footage as it is
+    options: str = ""
+
+
+BLUR = Job("Gaussian, sigma 2", "gaussian=2", "gblur=2", "avgblur_opencl=7")
+SHARPEN = Job("unsharp", "unsharp", "unsharp", "unsharp_opencl")
+DENSE = Job(
+    "7x7 kernel",
+    kernel(7, 7),
+    f"convolution={convolution(7)}",
+    f"convolution_opencl={convolution(7)}",
+)
+CHAIN = Job("blur, sharpen, 3 frames", "gaussian=2,unsharp,temporal", "gblur=2,unsharp,tmix=3")
+NLMEANS = Job("nlmeans", "nlmeans", "nlmeans=10:7:7:15:15", "nlmeans_opencl=10:7:7:15:15")
+
+CPU_JOBS = [
+    BLUR,
+    Job("box, 15", "box=15", "avgblur=7"),
+    SHARPEN,
+    Job("Sobel", "sobel", "sobel"),
+    DENSE,
+    Job("mean of 6 frames", "temporal=6", "tmix=6"),
+    Job("median, 5", "median=5", "median=2"),
+    CHAIN,
+]
+GPU_JOBS = [
+    *(replace(job, target=4) for job in (BLUR, SHARPEN, DENSE)),
+    replace(CHAIN, target=25),
+    replace(NLMEANS, target=50, frames=2460),
+]
+
+H264 = "-c:v libx264 -preset veryfast -s"
+HEVC = "-c:v libx265 -preset ultrafast -pix_fmt yuv420p10le"
+ODD_SIZE = f"{H264} 1366x768"
+OTHER_JOBS = [
+    replace(BLUR, label="Gaussian, 360p", encoding=f"{H264} 640x360", frames=30000),
+    replace(BLUR, label="Gaussian, 4K", encoding=f"{H264} 3840x2160", frames=2000),
+    replace(BLUR, label="Gaussian, 10-bit HEVC", encoding=HEVC, frames=6000),
+    Job(
+        "Gaussian, by way of BGR",
+        BLUR.chain,
+        "format=bgr24,gblur=2",
+        frames=600,
+        options="--ingest bgr",
+    ),
+    replace(
+        BLUR,
+        label="sigma 3.7, 1366x768",
+        chain="gaussian=3.7",
+        on_cpu="gblur=3.7",
+        encoding=ODD_SIZE,
+    ),
+    Job("11x6 kernel, 1366x768", kernel(11, 6), None, encoding=ODD_SIZE),
 ]
 
 
-@dataclass
-class Run:
-    seconds: float
-    megabytes: float
-    messages: str
+def ffmpeg_rate(clip: Clip, frames: int, options: list[str]) -> float:
+    """0 if this FFmpeg cannot do it."""
+    end = f"-frames:v {frames} -fps_mode passthrough -f null -"
+    result = attempt("ffmpeg", "-v", "fatal", "-i", clip.path, *options, *end.split())
+    return 0 if result.status else frames / result.seconds
 
 
-def run(*command: str | Path) -> Run:
-    start = time.monotonic()
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        assert process.stderr
-        messages = process.stderr.read().decode()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(messages)
-    return Run(time.monotonic() - start, usage.ru_maxrss / 1024, messages)
+def trial(clip: Clip, options: list[str]) -> float:
+    """The rate on enough frames to tell."""
+    frames = 2
+    while (rate := ffmpeg_rate(clip, frames, options)) and frames < clip.frames:
+        if frames / rate > TRIAL_SECONDS:
+            break
+        frames = min(max(int(2 * TRIAL_SECONDS * rate), 3 * frames), clip.frames)
+    return rate
 
 
-def filter_with(halo: str, clip: Path, chain: str, *options: str) -> Run:
-    return run(halo, clip, "-f", chain, "--backend", "cpu", "--format", "null", *options)
+def peer_rates(job: Job, clip: Clip, on_gpu: bool, seconds: float) -> list[float]:
+    """On the CPU and on OpenCL. The faster gets the whole clip, if that is quick enough."""
+    routes = [["-vf", job.on_cpu] if job.on_cpu else None]
+    if on_gpu:
+        layout = "yuv420p10le" if job.encoding == HEVC else "yuv420p"
+        graph = f"hwupload,{job.on_opencl},hwdownload,format={layout}"
+        routes.append(["-init_hw_device", "opencl", "-vf", graph] if job.on_opencl else None)
+    rates = [trial(clip, route) if route else 0 for route in routes]
+    faster = rates.index(max(rates))
+    if route := routes[faster]:
+        fits = clip.frames < 2 * seconds * rates[faster]
+        frames = clip.frames if fits else int(seconds / 3 * rates[faster]) + 1
+        rates[faster] = ffmpeg_rate(clip, frames, route)
+    return rates
 
 
-def count_frames(result: Run) -> int:
-    return int(re.findall(r"(\d+) frames in", result.messages)[0])
+def clip_for(studio: Studio, job: Job) -> Clip:
+    return studio.looped(job.frames, studio.encoded(job.encoding) if job.encoding else None)
 
 
-def print_rates(halo: str, clip: Path) -> None:
-    print("\n| Whole command, frames a second | halo | FFmpeg | Ratio | halo's memory, MB |")
-    print("|---|--:|--:|--:|--:|")
-    for label, chain, graph in JOBS:
-        ours = [filter_with(halo, clip, chain) for _ in range(RUNS)]
-        peer = ["-vf", graph, "-fps_mode", "passthrough", "-f", "null", "-"]
-        theirs = run("ffmpeg", "-v", "fatal", "-i", clip, *peer).seconds
-        seconds, frames = statistics.median(r.seconds for r in ours), count_frames(ours[0])
-        cells = f"{frames / seconds:.0f} | {frames / theirs:.0f} | {theirs / seconds:.2f}"
-        print(f"| {label} | {cells} | {ours[0].megabytes:.0f} |", flush=True)
+class Table:
+    def __init__(self, studio: Studio, title: str, on_gpu: bool) -> None:
+        self.studio, self.on_gpu = studio, on_gpu
+        self.floors: dict[tuple[Clip, str], float] = {}
+        peers = ["FFmpeg", "FFmpeg, OpenCL"][: 1 + on_gpu]
+        print_heading(f"{title}, frames a second", "halo", *peers, "Floor", "Ratio", "Target")
+
+    def rate(self, clip: Clip, chain: str, options: str) -> float:
+        options += "" if self.on_gpu else " --backend cpu"
+        runs = [self.studio.filter(clip, chain, options) for _ in range(1 if self.on_gpu else 3)]
+        return clip.frames / statistics.median(run.seconds for run in runs)
+
+    def row(self, job: Job, peer_seconds: float = PEER_SECONDS) -> float:
+        """Returns the ratio to the faster peer."""
+        clip = clip_for(self.studio, job)
+        if (clip, job.options) not in self.floors:
+            self.floors[clip, job.options] = self.rate(clip, "identity", job.options)
+        ours = self.rate(clip, job.chain, job.options)
+        peers = peer_rates(job, clip, self.on_gpu, peer_seconds)
+        ratio = ours / max(peers) if any(peers) else 0
+        rates = [f"{rate:.{rate < 10:d}f}" if rate else "absent" for rate in (ours, *peers)]
+        judged = [f"{ratio:.2f}", verdict(f"{job.target:g}", ratio >= job.target)]
+        floor = f"{self.floors[clip, job.options]:.0f}"
+        print_row(job.label, *rates, floor, *(judged if ratio else ["", ""]))
+        return ratio
 
 
-def print_delay(halo: str, clip: Path) -> None:
-    messages = filter_with(halo, clip, "gaussian=2", "--live", "--stats").messages
-    print(f"\nLive at {LIVE_RATE} fps, `gaussian=2`; a frame lasts {1000 / LIVE_RATE:.1f} ms:\n")
-    for line in messages.splitlines():
+def print_delay(studio: Studio) -> None:
+    clip = studio.retimed(studio.looped(400))
+    job = "-f gaussian=2 --backend cpu --live --stats --format null"
+    print(f"\nLive at {RATE} fps, `gaussian=2`; a frame lasts {1000 / RATE:.1f} ms:\n")
+    for line in attempt(studio.halo, clip.path, *job.split()).messages.splitlines():
         if "delay" in line or "frames in" in line:
             print(f"- {line.removeprefix('halo: ').strip()}")
 
 
-def main(halo: str, source: str) -> None:
+def bench_cpu(studio: Studio) -> None:
+    table = Table(studio, "On the CPU", on_gpu=False)
+    mean = statistics.geometric_mean(table.row(replace(job, frames=400)) for job in CPU_JOBS)
+    print_row("**geometric mean**", "", "", "", f"{mean:.2f}", verdict("2", mean >= 2))
+    for job in OTHER_JOBS:
+        table.row(replace(job, frames=job.frames // 15))
+    table.row(Job("`denoise`, beside `hqdn3d`", "denoise", "hqdn3d", frames=400))
+    print_delay(studio)
+
+
+def print_encoding(studio: Studio) -> None:
+    clip, x264 = studio.looped(1200), "-c libx264 --preset veryfast"
+    filtered, plain = (
+        clip.frames / studio.filter(clip, chain, x264).seconds
+        for chain in (CHAIN.chain, "identity")
+    )
+    peer = ffmpeg_rate(clip, clip.frames, ["-an", "-c:v", "libx264", "-preset", "veryfast"])
+    share = filtered / max(plain, peer)
+    print_heading(
+        "Into x264 veryfast, frames a second",
+        "halo",
+        "No filter",
+        "FFmpeg, no filter",
+        "Share",
+        "Target",
+    )
+    rates = [f"{rate:.0f}" for rate in (filtered, plain, peer)]
+    print_row(CHAIN.label, *rates, f"{share:.2f}", verdict("0.95", share >= 0.95))
+
+
+def bench_gpu(studio: Studio) -> None:
+    if not studio.has_cuda():
+        print("\nWhole commands on a GPU: absent; there is no CUDA device.")
+        return
+    table = Table(studio, "With a GPU", on_gpu=True)
+    for job in GPU_JOBS:
+        table.row(job)
+    for job in OTHER_JOBS:
+        table.row(replace(job, target=2), peer_seconds=2)
+    print_encoding(studio)
+
+
+def main(halo: str, footage: str, *sections: str) -> None:
+    benches = {"cpu": bench_cpu, "gpu": bench_gpu}
     with tempfile.TemporaryDirectory() as folder:
-        looped, clip = Path(folder, "looped.mp4"), Path(folder, "retimed.mp4")
-        retime = f"setts=ts=N/({LIVE_RATE}*TB):duration=1/({LIVE_RATE}*TB)"
-        run("ffmpeg", "-stream_loop", str(LOOPS - 1), "-i", source, "-an", "-c", "copy", looped)
-        run("ffmpeg", "-i", looped, "-c", "copy", "-bsf:v", retime, clip)
-        print_delay(halo, clip)
-        print_rates(halo, clip)
+        studio = Studio(halo, footage, folder)
+        for section in sections or benches:
+            benches[section](studio)
 
 
 if __name__ == "__main__":

@@ -128,10 +128,11 @@ def test_pieces_give_the_same_frames(name, encoder, way):
 @pytest.mark.parametrize("encoder", [X264, X265])
 @needs_nvdec
 def test_auto_brings_in_nvdec_on_a_long_clip_but_not_for_checksums(encoder):
-    ffmpeg("-stream_loop 150 -i", make("short.mp4", encoder, seconds=4), "-c copy long.mp4")
+    short = make("short.mp4", f"{encoder} -s 1280x720", seconds=1)
+    ffmpeg("-stream_loop 100 -i", short, "-c copy long.mp4")
     job = "long.mp4 --backend cuda --stats"
     assert " 0 on NVDEC" not in halo(job, "--format null").stderr
-    assert " 0 on NVDEC" in halo(job, "-o sums.framemd5").stderr
+    assert " 0 on NVDEC" in halo(job, "--decoders 4 --frames 200 -o sums.framemd5").stderr
 
 
 def edit_list():
@@ -230,9 +231,10 @@ def test_jobs_see_no_cuts(arguments, way):
 
 
 def test_filters_see_across_cuts_as_they_do_in_a_pipe(way):
-    with open(make("a.mkv", X264), "rb") as pipe, subprocess.Popen(
-        "cat", stdin=pipe, stdout=subprocess.PIPE
-    ) as cat:
+    with (
+        open(make("a.mkv", X264), "rb") as pipe,
+        subprocess.Popen("cat", stdin=pipe, stdout=subprocess.PIPE) as cat,
+    ):
         whole = run("-", "-f temporal=5", stdin=cat.stdout)
     assert whole.lanes == 0
     assert_same(run("a.mkv", "-f temporal=5", way), whole)
