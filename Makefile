@@ -97,13 +97,15 @@ demo: $(BUILD)/halo
 # CI has no GPU, so PoCL is what executes the GPU kernels there, and it may not be skipped.
 export HALO_TEST_REQUIRE ?= $(if $(CI),opencl)
 
+CLI_TESTS ?= tests/cli
+
 test: test-unit test-cli
 
 checksums: $(BUILD)/halo
 	HALO=$(call quoted,$(abspath $<)) $(PYTHON) tests/cli/test_checksums.py
 
 test-cli: $(BUILD)/halo
-	HALO=$(call quoted,$(abspath $<)) $(PYTHON) -m pytest -q tests/cli $(PYTEST_FLAGS)
+	HALO=$(call quoted,$(abspath $<)) $(PYTHON) -m pytest -q $(CLI_TESTS) $(PYTEST_FLAGS)
 
 C_FILES = $(shell find $(wildcard src gpu io display tests) -name '*.[ch]' -o -name '*.cu')
 TIDY_FILES = $(filter-out $(NOT_BUILT),$(filter %.c,$(C_FILES)))

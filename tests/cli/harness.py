@@ -20,6 +20,15 @@ CLIPS = ROOT.parent / "shared" / "clips"
 HALO = os.path.abspath(os.environ.get("HALO", ROOT / "build" / "halo"))
 TIMEOUT = 180
 PATIENCE = float(os.environ.get("HALO_TEST_PATIENCE", 1))  # stretches deadlines, for sanitizers
+SANITIZED = "HALO_TEST_SANITIZED" in os.environ  # then memory is not halo's alone to manage
+
+
+def preloading(name, **settings):
+    """The environment in which halo loads one of the tests' stand-ins first."""
+    sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+    own = {f"{name}_{key}".upper(): str(value) for key, value in settings.items()}
+    library = Path(HALO).with_name(f"{name}.so")
+    return {**os.environ, "LD_PRELOAD": str(library), "ASAN_OPTIONS": sanitizer, **own}
 
 
 def words(arguments):

@@ -1,8 +1,10 @@
 PACKAGES += openssl parallel
 
-# Preloaded into halo, so it is built without the sanitizers that CFLAGS may name.
-$(BUILD)/fake_camera.so: tests/cli/fake_camera.c | $(filter setup,$(MAKECMDGOALS))
-	@mkdir -p $(@D)
-	$(CC) $(HALO_CFLAGS) -O2  -shared -fPIC -o $@ $<
+PRELOADS := $(BUILD)/fake_camera.so $(BUILD)/faults.so
 
-test-cli: $(BUILD)/fake_camera.so
+# Preloaded into halo, so they are built without the sanitizers that CFLAGS may name.
+$(PRELOADS): $(BUILD)/%.so: tests/cli/%.c | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	$(CC) $(HALO_CFLAGS) -O2 -shared -fPIC -o $@ $< -ldl
+
+test-cli: $(PRELOADS)

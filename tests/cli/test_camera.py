@@ -18,6 +18,7 @@ from harness import (
     interrupt,
     pattern,
     pictures,
+    preloading,
     psnr,
     refusal,
     video,
@@ -32,9 +33,7 @@ pytestmark = pytest.mark.skipif(not DRIVER.exists(), reason="`make test-cli` bui
 
 def camera(**settings):
     """The environment in which halo sees the stand-in."""
-    sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
-    own = {f"FAKE_CAMERA_{key.upper()}": str(value) for key, value in settings.items()}
-    return {**os.environ, "LD_PRELOAD": str(DRIVER), "ASAN_OPTIONS": sanitizer, **own}
+    return preloading("fake_camera", **settings)
 
 
 def test_modes_are_listed():

@@ -6,14 +6,12 @@ import signal
 import socket
 import stat
 import subprocess
-import threading
 import time
 from pathlib import Path
 
 import pytest
 from harness import (
     DEMO,
-    HALO,
     MEDIA,
     ffmpeg,
     ffmpeg_hashes,
@@ -259,18 +257,3 @@ def test_local_file_cannot_reach_the_network(name, text):
 def test_frames_above_the_limit_are_refused(size):
     Path("in.y4m").write_text(f"YUV4MPEG2 {size} F25:1 Ip C420jpeg\nFRAME\n")
     assert "16384x16384" in refusal("in.y4m -o out.mp4", status=1)
-
-
-def peak_megabytes(*arguments):
-    process = subprocess.Popen([HALO, "-q", *map(str, arguments)])
-    watchdog = threading.Timer(120, process.kill)
-    watchdog.start()
-    _, status, usage = os.wait4(process.pid, 0)
-    watchdog.cancel()
-    assert status == 0
-    return usage.ru_maxrss / 1024
-
-
-def test_memory_does_not_grow_with_length():
-    job = [MEDIA / "odd.mkv", "--backend", "cpu", "--loop", "-f", "gaussian=2", "--format", "null"]
-    assert peak_megabytes(*job, "--frames", 4000) < peak_megabytes(*job, "--frames", 400) + 5
