@@ -5,6 +5,8 @@
 #include <libavutil/macros.h>
 #include <libavutil/mem.h>
 
+#include "cpu/strip.h"
+
 #define EXACT_LIMIT 0x1p24
 
 /* For smaller passes, the plain kernels are faster. */
@@ -82,12 +84,34 @@ static bool make_whole_taps(struct method *method, const struct pass *pass)
     return method->taps;
 }
 
+/* Whether each neighbour has an opposite, as far from the other end of the list. */
+static bool has_mutual_weights(const struct pass *pass)
+{
+    bool mutual = !pass->first_frame && pass->patch_radius == MUTUAL_PATCH_RADIUS &&
+                  pass->weight_count <= MAX_MUTUAL_NEIGHBOURS * NEIGHBOUR_FIELDS &&
+                  FFMAX(pass->radius_x, pass->radius_y) - pass->patch_radius <= MAX_MUTUAL_REACH;
+    for (int i = 0; mutual && i < pass->weight_count; i += NEIGHBOUR_FIELDS) {
+        const float *a = pass->weights + i;
+        const float *b = pass->weights + pass->weight_count - NEIGHBOUR_FIELDS - i;
+        mutual = a[NEIGHBOUR_X] == -b[NEIGHBOUR_X] && a[NEIGHBOUR_Y] == -b[NEIGHBOUR_Y] &&
+                 a[NEIGHBOUR_CLOSENESS] == b[NEIGHBOUR_CLOSENESS];
+    }
+    return mutual;
+}
+
 bool method_choose(struct method *method, const struct plan *plan, const struct pass *pass)
 {
     *method = (struct method){ .kernel = pass->primitive };
     struct samples samples = plan->planes[pass->inputs[0]].samples;
-    if (pass->primitive == PRIMITIVE_SEPARABLE && runs_as_box(method, pass, samples))
+    if (pass->primitive == PRIMITIVE_SEPARABLE && runs_as_box(method, pass, samples)) {
         method->kernel = KERNEL_BOX;
+        method->kept_rows = 1;
+    }
+    if (pass->primitive == PRIMITIVE_RANGE && has_mutual_weights(pass)) {
+        method->kernel = KERNEL_MUTUAL_RANGE;
+        for (int i = pass->weight_count / 2; i < pass->weight_count; i += NEIGHBOUR_FIELDS)
+            method->kept_rows += BLOCK_ROWS + pass->weights[i + NEIGHBOUR_Y];
+    }
     if (pass->primitive == PRIMITIVE_DENSE && runs_in_integers(pass, samples)) {
         method->kernel = KERNEL_WHOLE_DENSE;
         return make_whole_taps(method, pass);

@@ -1,5 +1,6 @@
-/* Chooses how the CPU computes a pass. Where samples and taps are whole numbers and no sum needs
- * more than a float's 24 bits, nothing is ever rounded, so any order gives the same bits. */
+/* Chooses how the CPU computes a pass, among ways that give the same bits. Where samples and taps
+ * are whole numbers and no sum needs more than a float's 24 bits, nothing is ever rounded, so any
+ * order will do. */
 #ifndef HALO_CPU_METHOD_H
 #define HALO_CPU_METHOD_H
 
@@ -9,10 +10,15 @@
 enum {
     KERNEL_BOX = PRIMITIVE_COUNT,
     KERNEL_WHOLE_DENSE,
+    KERNEL_MUTUAL_RANGE,
     KERNEL_COUNT,
 };
 
 #define MAX_STEPS 3
+
+#define MAX_MUTUAL_NEIGHBOURS 8 /* the weights of more would not stay in cache */
+#define MAX_MUTUAL_REACH 4      /* within one block, and one vector */
+#define MUTUAL_PATCH_RADIUS 1
 
 /* One axis of a box: the taps that differ from the next, and by how much. Zero follows the last. */
 struct steps {
@@ -23,6 +29,7 @@ struct steps {
 
 struct method {
     int kernel;
+    int kept_rows; /* what it carries from block to block, after the rows of its window */
     struct steps down, across; /* of a box */
 
     /* Of a whole dense pass: its weights times `scale`, with a zero after each row. */

@@ -61,6 +61,14 @@ static struct view view_of(const struct cpu_runner *runner, float *thread_memory
     return view;
 }
 
+/* As planes_match, but both may be interleaved alike. */
+static bool same_layout(struct plane a, struct plane b)
+{
+    bool same_step = a.step == b.step;
+    a.step = b.step = 1;
+    return same_step && planes_match(&a, &b);
+}
+
 static void begin_band(struct strip *strip, const struct cpu_runner *runner, float *thread_memory,
                        int p, struct band band)
 {
@@ -80,9 +88,8 @@ static void begin_band(struct strip *strip, const struct cpu_runner *runner, flo
         view->data += view->slot_bytes *
                       tick_output_slot(runner->tick, pass, &runner->plan->planes[pass->outputs[i]]);
     }
-    strip->copies_bytes =
-        pass->input_count && planes_match(&runner->plan->planes[pass->inputs[0]],
-                                          &runner->plan->planes[pass->outputs[0]]);
+    strip->copies_bytes = pass->input_count && same_layout(runner->plan->planes[pass->inputs[0]],
+                                                           runner->plan->planes[pass->outputs[0]]);
     if (pass->primitive == PRIMITIVE_BLEND)
         strip->inside = tick_blend_inside(runner->tick, pass);
     strip->area = pass->area;

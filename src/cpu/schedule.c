@@ -124,14 +124,14 @@ static int widest_row(const struct plan *plan, const struct pass *pass)
     return FFMAX(width, (int)(pass->weights[width - 1] - pass->weights[0]) + pass->sweep.taps);
 }
 
-static int window_rows(const struct pass *pass, int kernel)
+static int window_rows(const struct pass *pass)
 {
     if (pass->primitive == PRIMITIVE_SLIDE)
         return pass->sweep.vertical;
     if (!pass->radius_x && !pass->radius_y)
         return 0;
     int frames = pass->last_frame - pass->first_frame + 1;
-    return (2 * pass->radius_y + BLOCK_ROWS) * frames + (kernel == KERNEL_BOX);
+    return (2 * pass->radius_y + BLOCK_ROWS) * frames;
 }
 
 /* A thread runs one stream at a time, so all streams lay their rings over the same memory. */
@@ -153,7 +153,7 @@ static void place_rings(struct schedule *s, const struct plan *plan)
             if (s->passes[p].stream != stream)
                 continue;
             s->passes[p].window = place_ring(&used, output->width, pass->radius_x,
-                                             window_rows(pass, s->passes[p].method.kernel));
+                                             window_rows(pass) + s->passes[p].method.kept_rows);
             int rows = FFMIN(STRIP_ROWS + 2 * s->passes[p].lead, output->height);
             for (int i = 0; i < pass->output_count && !s->whole[pass->outputs[0]]; i++)
                 s->rings[pass->outputs[i]] = place_ring(&used, output->width, 0, rows);

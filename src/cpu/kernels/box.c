@@ -1,16 +1,9 @@
 /* Separable passes whose sums are exact in any order, and whose taps seldom change along an axis.
  * Each sum is the one before it, corrected where the taps change, so the size costs nothing. */
-#include <limits.h>
-
 #include "cpu/kernels/columns.h"
 #include "cpu/kernels/kernels.h"
 
-/* The window's last row carries the sums from block to block, less the taps that have a step. */
-INLINE float *carried_sums(const struct strip *strip)
-{
-    return ring_row(&strip->window, strip->window.rows - 1);
-}
-
+/* The kept row holds the next output row's sums down its columns, less what the steps will add. */
 static void begin_sums(const struct strip *strip, const float *const *rows)
 {
     struct columns columns = columns_of(strip);
@@ -18,7 +11,7 @@ static void begin_sums(const struct strip *strip, const float *const *rows)
         real sum = real_of(0);
         for (int k = 0; k < 2 * strip->pass->radius_y; k++)
             sum = real_fma(real_of(strip->pass->weights[k + 1]), real_load(rows[k] + x), sum);
-        real_store(carried_sums(strip) + x, sum);
+        real_store(kept_rows(strip) + x, sum);
     }
 }
 
@@ -27,7 +20,7 @@ INLINE void run_down(const struct strip *strip, const float *const *rows, int ro
 {
     struct columns columns = columns_of(strip);
     struct steps steps = strip->method->down;
-    float *carried = carried_sums(strip);
+    float *carried = kept_rows(strip);
     for (ptrdiff_t x = columns.x0, at = 0; x < columns.x1; at += LANES) {
         for (int line = 0; line < RUN_VECTORS; line++, x += LANES) {
             real sum = real_load(carried + x);
@@ -83,7 +76,7 @@ INLINE void run_across(const struct strip *strip, int y, int step_count)
         real carried = real_of(starts[i]);
         uint8_t *row = view_row(out.view, y + i);
         for (ptrdiff_t x = out.x0, at = i * columns.row_pitch; x < out.x1; x += RUN, at += LANES) {
-            /* How far the sum after each vector's lies from the first vector's. */
+            /* Each lane has four outputs. These rise from the first to each of the next four. */
             real rises[RUN_VECTORS], sums[RUN_VECTORS];
             UNROLL
             for (int v = 0; v < RUN_VECTORS; v++) {
@@ -120,7 +113,7 @@ void FOR_THIS_ISA(box)(struct strip *strip)
 {
     for (int y = strip->area.y0; y < strip->area.y1; y += BLOCK_ROWS) {
         const float *rows[MAX_WINDOW_ROWS];
-        bool begins = strip->window_end == INT_MIN;
+        bool begins = window_is_empty(strip);
         slide_window(strip, y, rows, deal_row);
         if (begins)
             begin_sums(strip, rows);

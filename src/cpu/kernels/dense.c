@@ -9,10 +9,11 @@
 /* With BLOCK_ROWS rows of sums, this many vectors fill the register file. */
 #define MAX_VECTORS (LANES == 16 ? 4 : 3)
 
-struct weights {
-    const float *rows; /* floats, or pairs of words */
+struct shape {
+    const float *weights; /* floats, or pairs of words */
     ptrdiff_t width;
-    int vectors;
+    int height;
+    int vectors; /* of each output row that are summed at once */
     bool paired;
 };
 
@@ -26,50 +27,50 @@ INLINE real add_product(real sum, real weight, real samples, bool paired)
 /* Adds the window's row j to output rows `first` to `last` of the block. Each later output row
  * meets it one kernel row higher. */
 INLINE void add_row(real sums[BLOCK_ROWS][MAX_VECTORS], const float *const *rows, int x,
-                    struct weights weights, int j, int first, int last)
+                    struct shape shape, int j, int first, int last)
 {
-    const float *row = rows[j] + x, *line = weights.rows + j * weights.width;
-    for (ptrdiff_t k = 0; k < weights.width; k++) {
+    const float *row = rows[j] + x, *line = shape.weights + j * shape.width;
+    for (ptrdiff_t k = 0; k < shape.width; k++) {
         real samples[MAX_VECTORS];
         UNROLL
-        for (int v = 0; v < weights.vectors; v++)
-            samples[v] = real_load(row + (k << weights.paired) + v * LANES);
+        for (int v = 0; v < shape.vectors; v++)
+            samples[v] = real_load(row + (k << shape.paired) + v * LANES);
         UNROLL
         for (int i = first; i <= last; i++) {
             int32_t bits;
-            memcpy(&bits, line + k - i * weights.width, sizeof bits);
+            memcpy(&bits, line + k - i * shape.width, sizeof bits);
             UNROLL
-            for (int v = 0; v < weights.vectors; v++)
+            for (int v = 0; v < shape.vectors; v++)
                 sums[i][v] =
-                    add_product(sums[i][v], (real)((ints){ 0 } + bits), samples[v], weights.paired);
+                    add_product(sums[i][v], (real)((ints){ 0 } + bits), samples[v], shape.paired);
         }
     }
 }
 
-INLINE void correlate(const struct strip *strip, struct chunk chunk, struct weights weights)
+INLINE void correlate(const struct strip *strip, struct chunk chunk, struct shape shape)
 {
     const struct pass *pass = strip->pass;
-    int height = 2 * pass->radius_y + 1;
+    int height = shape.height;
     real gain = real_of(pass->gain), bias = real_of(pass->bias);
-    real unit = real_of(weights.paired ? 1 / strip->method->scale : 1);
-    for (int x = chunk.x0; x < chunk.x1; x += weights.vectors * LANES) {
+    real unit = real_of(shape.paired ? 1 / strip->method->scale : 1);
+    for (int x = chunk.x0; x < chunk.x1; x += shape.vectors * LANES) {
         real sums[BLOCK_ROWS][MAX_VECTORS] = { 0 };
         int left = x - pass->radius_x;
-        add_row(sums, chunk.rows, left, weights, 0, 0, 0);
-        add_row(sums, chunk.rows, left, weights, 1, 0, 1);
-        add_row(sums, chunk.rows, left, weights, 2, 0, 2);
+        add_row(sums, chunk.rows, left, shape, 0, 0, 0);
+        add_row(sums, chunk.rows, left, shape, 1, 0, 1);
+        add_row(sums, chunk.rows, left, shape, 2, 0, 2);
         for (int j = 3; j < height; j++)
-            add_row(sums, chunk.rows, left, weights, j, 0, 3);
-        add_row(sums, chunk.rows, left, weights, height, 1, 3);
-        add_row(sums, chunk.rows, left, weights, height + 1, 2, 3);
-        add_row(sums, chunk.rows, left, weights, height + 2, 3, 3);
+            add_row(sums, chunk.rows, left, shape, j, 0, 3);
+        add_row(sums, chunk.rows, left, shape, height, 1, 3);
+        add_row(sums, chunk.rows, left, shape, height + 1, 2, 3);
+        add_row(sums, chunk.rows, left, shape, height + 2, 3, 3);
 
         UNROLL
         for (int i = 0; i < BLOCK_ROWS; i++) {
             UNROLL
-            for (int v = 0; v < weights.vectors; v++) {
+            for (int v = 0; v < shape.vectors; v++) {
                 real sum = sums[i][v];
-                if (weights.paired)
+                if (shape.paired)
                     sum = __builtin_convertvector((ints)sum, real) * unit;
                 real_store(chunk.out[i] + x - chunk.x0 + v * LANES, real_fma(sum, gain, bias));
             }
@@ -79,14 +80,13 @@ INLINE void correlate(const struct strip *strip, struct chunk chunk, struct weig
 
 static void dense_chunk(const struct strip *strip, struct chunk chunk)
 {
-    const float *rows = strip->pass->weights;
-    int width = 2 * strip->pass->radius_x + 1;
-    if (width == 3)
-        correlate(strip, chunk, (struct weights){ rows, 3, MAX_VECTORS, false });
-    else if (width == 5)
-        correlate(strip, chunk, (struct weights){ rows, 5, MAX_VECTORS, false });
+    const float *weights = strip->pass->weights;
+    int width = 2 * strip->pass->radius_x + 1, height = 2 * strip->pass->radius_y + 1;
+    /* With fewer sums, all nine weights stay in registers. */
+    if (width == 3 && height == 3)
+        correlate(strip, chunk, (struct shape){ weights, 3, 3, MAX_VECTORS / 2, false });
     else
-        correlate(strip, chunk, (struct weights){ rows, width, MAX_VECTORS, false });
+        correlate(strip, chunk, (struct shape){ weights, width, height, MAX_VECTORS, false });
 }
 
 void FOR_THIS_ISA(dense)(struct strip *strip)
@@ -98,8 +98,8 @@ void FOR_THIS_ISA(dense)(struct strip *strip)
 INLINE ints pair_of(real first, real second)
 {
     typedef uint32_t lanes __attribute__((vector_size(sizeof(real))));
-    lanes a = (lanes)(first + ROUNDING_OFFSET) & UINT16_MAX,
-          b = (lanes)(second + ROUNDING_OFFSET) & UINT16_MAX;
+    lanes a = (lanes)(first + ROUNDING_OFFSET) & UINT16_MAX;
+    lanes b = (lanes)(second + ROUNDING_OFFSET) & UINT16_MAX;
     return (ints)(AV_HAVE_BIGENDIAN ? a << 16 | b : b << 16 | a);
 }
 
@@ -117,10 +117,14 @@ static void pair_row(float *values, const struct view *view, int y, int x0, int 
 
 static void whole_dense_chunk(const struct strip *strip, struct chunk chunk)
 {
-    /* A product needs a register of its own. */
-    struct weights weights = { (const float *)strip->method->taps, strip->pass->radius_x + 1,
-                               LANES == 16 ? 4 : 2, true };
-    correlate(strip, chunk, weights);
+    struct shape shape = {
+        .weights = (const float *)strip->method->taps,
+        .width = strip->pass->radius_x + 1,
+        .height = 2 * strip->pass->radius_y + 1,
+        .vectors = LANES == 16 ? MAX_VECTORS : MAX_VECTORS - 1, /* a product needs a register too */
+        .paired = true,
+    };
+    correlate(strip, chunk, shape);
 }
 
 void FOR_THIS_ISA(whole_dense)(struct strip *strip)

@@ -27,6 +27,9 @@ typedef __m512i x86_vector;
 #define EACH_LANE(f, n) f(0, n), f(1, n), f(2, n), f(3, n), f(4, n), f(5, n), f(6, n), f(7, n)
 typedef __m256i x86_vector;
 #else
+#ifdef __ARM_NEON
+#include <arm_neon.h>
+#endif
 #define LANES 4
 #define FOR_THIS_ISA(name) name##_baseline
 #define EACH_LANE(f, n) f(0, n), f(1, n), f(2, n), f(3, n)
@@ -95,7 +98,6 @@ INLINE ints ints_dot_pairs(ints a, ints b)
 #endif
 
 #ifdef __ARM_NEON
-#include <arm_neon.h>
 #define words_min vminq_u16
 #define words_max vmaxq_u16
 #define bytes_min vminq_u8
@@ -236,7 +238,8 @@ INLINE ints round_within(floats value, floats low, floats high)
 #endif
 }
 
-#define QUAD_UNPACKED(i, parts)                                                                    \
+/* Where lane i lies after a pack of `parts` vectors, which takes 16 bytes of each in turn. */
+#define LANE_PACKED(i, parts)                                                                      \
     ((i) % (LANES / (parts)) / (4 / (parts)) * 4 + (i) / (LANES / (parts)) * (4 / (parts)) +       \
      (i) % (4 / (parts)))
 #define BYTE_TRANSPOSER(i, unused) (0x0C080400 + (i) % 4 * 0x01010101)
@@ -245,14 +248,13 @@ INLINE ints round_within(floats value, floats low, floats high)
 INLINE bytes bytes_from_ints(const ints v[4], int zero, bool dealt)
 {
 #ifdef X86
-    /* These instructions pack each 16 bytes apart, which leaves the codes to be put in order. */
     x86_vector low = X86(packs_epi32)((x86_vector)v[0], (x86_vector)v[1]);
     x86_vector high = X86(packs_epi32)((x86_vector)v[2], (x86_vector)v[3]);
     x86_vector codes = X86(packus_epi16)((x86_vector)((words)low + (uint16_t)zero),
                                          (x86_vector)((words)high + (uint16_t)zero));
     if (dealt)
         return SHUFFLE_BYTES(codes, BYTE_TRANSPOSER, 0);
-    return (bytes)__builtin_shufflevector((ints)codes, (ints)codes, EACH_LANE(QUAD_UNPACKED, 4));
+    return (bytes)__builtin_shufflevector((ints)codes, (ints)codes, EACH_LANE(LANE_PACKED, 4));
 #else
     uint8_t codes[4 * LANES];
     for (int i = 0; i < 4 * LANES; i++)
@@ -268,7 +270,7 @@ INLINE words words_from_ints(ints a, ints b, int zero)
 {
 #ifdef X86
     ints codes = (ints)X86(packus_epi32)((x86_vector)(a + zero), (x86_vector)(b + zero));
-    return (words)__builtin_shufflevector(codes, codes, EACH_LANE(QUAD_UNPACKED, 2));
+    return (words)__builtin_shufflevector(codes, codes, EACH_LANE(LANE_PACKED, 2));
 #else
     return (words){ EACH_LANE(ELEMENT, a + zero), EACH_LANE(ELEMENT, b + zero) };
 #endif
@@ -276,8 +278,9 @@ INLINE words words_from_ints(ints a, ints b, int zero)
 
 /* ---- Pixels of three bytes ---- */
 
-#define QUAD_SPREAD(i, unused) ((i) - (i) / 4)
-#define QUAD_SQUEEZED(i, unused) (((i) + (i) / 3) % LANES)
+/* Three lanes go to each 16 bytes, and are spread within those. */
+#define LANE_SPREAD(i, unused) ((i) - (i) / 4)
+#define LANE_SQUEEZED(i, unused) (((i) + (i) / 3) % LANES)
 #define BYTE_SPREADER(i, unused) (0x03020100 + (i) % 4 * 0x03030303)
 #define BYTE_SQUEEZER(i, unused)                                                                   \
     ((i) % 4 == 0 ? 0x04020100 : (i) % 4 == 1 ? 0x09080605 : 0x0E0D0C0A)
@@ -286,18 +289,19 @@ INLINE words words_from_ints(ints a, ints b, int zero)
 INLINE bytes bytes_spread_triples(bytes v)
 {
 #ifdef X86
-    ints quads = __builtin_shufflevector((ints)v, (ints)v, EACH_LANE(QUAD_SPREAD, 0));
-    return SHUFFLE_BYTES(quads, BYTE_SPREADER, 0);
+    ints lanes = __builtin_shufflevector((ints)v, (ints)v, EACH_LANE(LANE_SPREAD, 0));
+    return SHUFFLE_BYTES(lanes, BYTE_SPREADER, 0);
 #else
     return __builtin_shufflevector(v, v, 0, 1, 2, 3, 3, 4, 5, 6, 6, 7, 8, 9, 9, 10, 11, 12);
 #endif
 }
 
+/* Undoes bytes_spread_triples. */
 INLINE bytes bytes_squeeze_triples(bytes v)
 {
 #ifdef X86
-    ints quads = (ints)SHUFFLE_BYTES(v, BYTE_SQUEEZER, 0);
-    return (bytes)__builtin_shufflevector(quads, quads, EACH_LANE(QUAD_SQUEEZED, 0));
+    ints lanes = (ints)SHUFFLE_BYTES(v, BYTE_SQUEEZER, 0);
+    return (bytes)__builtin_shufflevector(lanes, lanes, EACH_LANE(LANE_SQUEEZED, 0));
 #else
     return __builtin_shufflevector(v, v, 0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0);
 #endif

@@ -66,8 +66,11 @@ INLINE void transform_row(const struct strip *strip, int y, struct pixels from, 
         out[c] = begin_row(strip, &strip->outputs[c], y, c);
     }
 
+    ptrdiff_t ahead = bytes_ahead(strip->inputs);
     for (int x = strip->area.x0, end = strip->area.x1; x < end; x += LANES) {
         real given[3], results[3];
+        if (from.step)
+            fetch_soon(from.row + ahead + x * from.step, 1);
         bytes pixels = from.step ? load_pixels(from, x, end) : (bytes){ 0 };
         UNROLL
         for (int c = 0; c < 3; c++) {

@@ -103,11 +103,21 @@ INLINE void bisect_block(real results[BLOCK_ROWS], const struct strip *strip,
         results[i] = value_of_key(found[i], samples);
 }
 
+/* Makes all ways of finding a result agree. Processors differ on which of 0 and -0 is the less, and
+ * a large median may be found by bisection, which cannot pass the highest code. */
+INLINE real settle(real result, struct samples samples, bool large)
+{
+    if (sizeof(lane) == sizeof(uint16_t) && large)
+        return real_min(result, value_of_key((keys){ 0 } + (key)samples.max, samples));
+    return result + 0;
+}
+
 INLINE void rank_rows(const struct strip *strip, const lane *const *rows, lane *const *out,
                       enum rank rank, int merged_size)
 {
     const uint8_t *coming = view_row(strip->inputs, strip->window_end);
     ptrdiff_t stride = strip->inputs->stride;
+    struct samples samples = strip->inputs->samples;
 
     /* The last vector overlaps the one before, since `out` may have no padding. */
     int count = sizeof(real) / sizeof(lane), end = strip->area.x1;
@@ -124,10 +134,11 @@ INLINE void rank_rows(const struct strip *strip, const lane *const *rows, lane *
             median_block(results, rows, x, merged_size);
         else
             bisect_block(results, strip, rows, x);
-        /* Processors differ on which of 0 and -0 is the less, and adding 0 makes both 0. */
         UNROLL
-        for (int i = 0; i < BLOCK_ROWS; i++)
-            memcpy(out[i] + x, &(real[]){ results[i] + 0 }, sizeof(real));
+        for (int i = 0; i < BLOCK_ROWS; i++) {
+            real result = settle(results[i], samples, merged_size > MAX_NETWORK_SIZE);
+            memcpy(out[i] + x, &result, sizeof result);
+        }
     }
 }
 
@@ -161,8 +172,9 @@ static void load_lanes(float *values, const struct view *view, int y, int x0, in
 INLINE void rank_strip(struct strip *strip)
 {
     /* Results that the output cannot take as they are go out as any copy does. */
-    bool direct = strip->copies_bytes && strip->area.x1 - strip->area.x0 >= (int)sizeof(real);
     struct strip copy = *strip;
+    copy.copies_bytes = strip->copies_bytes && strip->inputs->step == 1;
+    bool direct = copy.copies_bytes && strip->area.x1 - strip->area.x0 >= (int)sizeof(real);
     struct view *results = &copy.inputs[0];
     results->data = (uint8_t *)strip->spare.origin;
     results->stride = strip->spare.stride * sizeof(float);

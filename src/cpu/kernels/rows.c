@@ -40,8 +40,7 @@ void copy_row(const struct strip *strip, int y)
                 out = span_of_strip(strip, strip->outputs);
     uint8_t *from = view_row(in.view, y), *to = view_row(out.view, y);
     if (strip->copies_bytes) {
-        int size = sample_size(in.samples.type);
-        memcpy(to + in.x0 * size, from + in.x0 * size, (in.x1 - in.x0) * size);
+        copy_samples(out.view, to, from, out.x0, out.x1);
         return;
     }
     for (int x = in.x0; x < in.x1; x += RUN) {
@@ -79,9 +78,10 @@ void filter_chunks(struct strip *strip, row_loader *load, chunk_filter *filter)
     float *out[BLOCK_ROWS];
     for (int y = strip->area.y0; y < strip->area.y1; y += BLOCK_ROWS) {
         int count = rows_in_block(strip, y);
+        bool begins = window_is_empty(strip);
         slide_window(strip, y, rows, load);
         for (int x = strip->area.x0; x < strip->area.x1; x += CHUNK) {
-            struct chunk chunk = { rows, out, x, FFMIN(x + CHUNK, strip->area.x1) };
+            struct chunk chunk = { rows, out, x, FFMIN(x + CHUNK, strip->area.x1), y, begins };
             for (int i = 0; i < BLOCK_ROWS; i++)
                 out[i] = output->own_floats && i < count ? (float *)view_row(output, y + i) + x
                                                          : results[i];

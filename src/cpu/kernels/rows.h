@@ -2,6 +2,8 @@
 #ifndef HALO_CPU_KERNELS_ROWS_H
 #define HALO_CPU_KERNELS_ROWS_H
 
+#include <limits.h>
+
 #include <libavutil/macros.h>
 
 #include "core/linear.h"
@@ -42,7 +44,8 @@ void slide_window(struct strip *strip, int y, const float **rows, row_loader *lo
 struct chunk {
     const float *const *rows; /* of the window */
     float *const *out;        /* from x0 on */
-    int x0, x1;
+    int x0, x1, y;
+    bool begins; /* this block is the first of its band */
 };
 
 typedef void chunk_filter(const struct strip *strip, struct chunk chunk);
@@ -58,6 +61,18 @@ INLINE int rows_in_block(const struct strip *strip, int y)
 INLINE float *ring_row(const struct row_ring *ring, int index)
 {
     return ring->origin + index * ring->stride;
+}
+
+/* The first of the rows that a kernel carries from block to block, at the window's stride. */
+INLINE float *kept_rows(const struct strip *strip)
+{
+    return ring_row(&strip->window, strip->window.rows - strip->method->kept_rows);
+}
+
+/* Whether the band's first block is still to come. */
+INLINE bool window_is_empty(const struct strip *strip)
+{
+    return strip->window_end == INT_MIN;
 }
 
 /* Row y of an input across the strip: in place, or unpacked into spare row `spare`. */

@@ -139,3 +139,27 @@ void scatter_samples(const struct view *view, uint8_t *row, int x0, int x1, cons
     else
         scatter(view, row, x0, x1, from, 4);
 }
+
+INLINE void copy_masked(uint8_t *restrict to, const uint8_t *restrict from, const uint8_t *mask,
+                        int count)
+{
+    for (int i = 0; i < count; i++)
+        to[i] ^= (to[i] ^ from[i]) & mask[i];
+}
+
+void copy_samples(const struct view *view, uint8_t *row, const uint8_t *from_row, int x0, int x1)
+{
+    int size = sample_size(view->samples.type), pitch = view->step * size;
+    int at = x0 * pitch, end = (x1 - 1) * pitch + size;
+    if (view->step == 1) {
+        memcpy(row + at, from_row + at, end - at);
+        return;
+    }
+    /* A whole number of vectors, and of pixels of any size. */
+    uint8_t mask[3 * RUN] = { 0 };
+    for (int i = 0; i < 3 * RUN; i += pitch)
+        mask[i] = mask[i + size - 1] = UINT8_MAX;
+    for (; at + 3 * RUN <= end; at += 3 * RUN)
+        copy_masked(row + at, from_row + at, mask, 3 * RUN);
+    copy_masked(row + at, from_row + at, mask, end - at);
+}

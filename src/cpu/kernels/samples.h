@@ -6,6 +6,7 @@
 #include "cpu/strip.h"
 
 #define gather_samples FOR_THIS_ISA(gather_samples)
+#define copy_samples FOR_THIS_ISA(copy_samples)
 #define scatter_samples FOR_THIS_ISA(scatter_samples)
 
 /* A run is as many samples as one vector holds bytes. */
@@ -52,7 +53,8 @@ INLINE struct view view_of_frame(const struct view *view, int frame)
 void gather_samples(void *to, const struct view *view, const uint8_t *row, int x0, int x1,
                     enum border border);
 
-/* It may rewrite, unchanged, the other components' samples that lie between these. */
+/* These two may rewrite, unchanged, the other components' samples that lie between. */
 void scatter_samples(const struct view *view, uint8_t *row, int x0, int x1, const void *from);
+void copy_samples(const struct view *view, uint8_t *row, const uint8_t *from_row, int x0, int x1);
 
 #endif

@@ -1,0 +1,81 @@
+/* Range-weighted means in which two samples weigh the same to each other. Only the later half of
+ * the neighbours are weighed, each into a ring of rows, where its opposite finds a weight further
+ * up or further back. */
+#include "cpu/kernels/kernels.h"
+#include "cpu/kernels/neighbours.h"
+#include "cpu/kernels/rows.h"
+#include "cpu/kernels/runs.h"
+
+/* What one row of a block sums, indexed by the x of its outputs. */
+struct terms {
+    const float *centre, *samples[MAX_MUTUAL_NEIGHBOURS], *weights[MAX_MUTUAL_NEIGHBOURS];
+};
+
+INLINE float *weights_row(struct row_ring ring, int y)
+{
+    return ring_row(&ring, (y + ring.rows) % ring.rows);
+}
+
+/* For the block that lies `up` rows above the chunk's. It keeps a vector ahead of the chunk, which
+ * is as far as a neighbour reaches. */
+static void weigh_block(const struct strip *strip, struct chunk chunk, struct neighbour n,
+                        struct row_ring ring, int up)
+{
+    float *rows[BLOCK_ROWS];
+    for (int i = 0; i < BLOCK_ROWS; i++)
+        rows[i] = weights_row(ring, chunk.y - up + i);
+    n.centre -= up;
+    n.rows -= up;
+    int x0 = chunk.x0 == strip->area.x0 ? chunk.x0 - LANES : chunk.x0 + LANES;
+    sweep_neighbour(NULL, rows, n, x0, chunk.x1 + LANES, MUTUAL_PATCH_RADIUS);
+}
+
+static void mean_of_terms(float *out, const struct terms *terms, int count, int x0, int x1)
+{
+    for (ptrdiff_t x = x0; x < x1; x += RUN) {
+        real centres[RUN_VECTORS], differences[RUN_VECTORS] = { 0 }, totals[RUN_VECTORS] = { 0 };
+        read_floats(centres, terms->centre + x);
+        for (int k = 0; k < count; k++) {
+            UNROLL
+            for (int v = 0; v < RUN_VECTORS; v++) {
+                real weight = real_load(terms->weights[k] + x + v * LANES);
+                real difference = real_load(terms->samples[k] + x + v * LANES) - centres[v];
+                differences[v] = real_fma(weight, difference, differences[v]);
+                totals[v] += weight;
+            }
+        }
+        UNROLL
+        for (int v = 0; v < RUN_VECTORS; v++)
+            real_store(out + x - x0 + v * LANES, range_mean(centres[v], differences[v], totals[v]));
+    }
+}
+
+static void mutual_chunk(const struct strip *strip, struct chunk chunk)
+{
+    int count = strip->pass->weight_count / NEIGHBOUR_FIELDS;
+    struct terms terms[BLOCK_ROWS] = { 0 };
+    float *kept = kept_rows(strip);
+    for (int later = count / 2; later < count; later++) {
+        struct neighbour n = neighbour_at(strip->pass, chunk.rows, later * NEIGHBOUR_FIELDS);
+        struct row_ring ring = { kept, strip->window.stride, BLOCK_ROWS + n.y };
+        kept = ring_row(&ring, ring.rows);
+        if (chunk.begins && n.y)
+            weigh_block(strip, chunk, n, ring, n.y);
+        weigh_block(strip, chunk, n, ring, 0);
+
+        for (int i = 0, earlier = count - 1 - later; i < BLOCK_ROWS; i++) {
+            terms[i].centre = n.centre[i];
+            terms[i].samples[later] = n.rows[i] + n.x;
+            terms[i].weights[later] = weights_row(ring, chunk.y + i);
+            terms[i].samples[earlier] = n.centre[i - n.y] - n.x;
+            terms[i].weights[earlier] = weights_row(ring, chunk.y + i - n.y) - n.x;
+        }
+    }
+    for (int i = 0; i < BLOCK_ROWS; i++)
+        mean_of_terms(chunk.out[i], &terms[i], count, chunk.x0, chunk.x1);
+}
+
+void FOR_THIS_ISA(mutual_range)(struct strip *strip)
+{
+    filter_chunks(strip, unpack_row, mutual_chunk);
+}
