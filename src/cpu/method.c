@@ -88,7 +88,7 @@ static bool make_whole_taps(struct method *method, const struct pass *pass)
 static bool has_mutual_weights(const struct pass *pass)
 {
     bool mutual = !pass->first_frame && pass->patch_radius == MUTUAL_PATCH_RADIUS &&
-                  pass->weight_count <= MAX_MUTUAL_NEIGHBOURS * NEIGHBOUR_FIELDS &&
+                  pass->weight_count == MUTUAL_NEIGHBOURS * NEIGHBOUR_FIELDS &&
                   FFMAX(pass->radius_x, pass->radius_y) - pass->patch_radius <= MAX_MUTUAL_REACH;
     for (int i = 0; mutual && i < pass->weight_count; i += NEIGHBOUR_FIELDS) {
         const float *a = pass->weights + i;

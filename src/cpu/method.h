@@ -16,8 +16,8 @@ enum {
 
 #define MAX_STEPS 3
 
-#define MAX_MUTUAL_NEIGHBOURS 8 /* the weights of more would not stay in cache */
-#define MAX_MUTUAL_REACH 4      /* within one block, and one vector */
+#define MUTUAL_NEIGHBOURS 8 /* the weights of a larger window would not stay in cache */
+#define MAX_MUTUAL_REACH 4  /* within one block, and one vector */
 #define MUTUAL_PATCH_RADIUS 1
 
 /* One axis of a box: the taps that differ from the next, and by how much. Zero follows the last. */

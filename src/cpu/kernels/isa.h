@@ -42,14 +42,16 @@ typedef __m256i x86_vector;
 #define FAST_ISA false
 #endif
 
-/* For loops whose count is a constant once their function is inlined. */
+/* UNROLL is for loops whose count is a constant once their function is inlined, and UNROLL_BY_16
+ * for those where it may be. Clang would unroll by a number too early, before it inlines. */
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed"
 #define UNROLL _Pragma("clang loop unroll(full)")
+#define UNROLL_BY_16 UNROLL
 #else
 #define UNROLL _Pragma("GCC unroll 64")
-#endif
 #define UNROLL_BY_16 _Pragma("GCC unroll 16")
+#endif
 #define NO_UNROLL _Pragma("GCC unroll 1")
 
 typedef float quad __attribute__((vector_size(16)));

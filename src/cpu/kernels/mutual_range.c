@@ -8,7 +8,7 @@
 
 /* What one row of a block sums, indexed by the x of its outputs. */
 struct terms {
-    const float *centre, *samples[MAX_MUTUAL_NEIGHBOURS], *weights[MAX_MUTUAL_NEIGHBOURS];
+    const float *samples[MUTUAL_NEIGHBOURS], *weights[MUTUAL_NEIGHBOURS];
 };
 
 INLINE float *weights_row(struct row_ring ring, int y)
@@ -30,12 +30,13 @@ static void weigh_block(const struct strip *strip, struct chunk chunk, struct ne
     sweep_neighbour(NULL, rows, n, x0, chunk.x1 + LANES, MUTUAL_PATCH_RADIUS);
 }
 
-static void mean_of_terms(float *out, const struct terms *terms, int count, int x0, int x1)
+static void mean_of_terms(float *out, const float *centre, const struct terms *terms, int x0,
+                          int x1)
 {
     for (ptrdiff_t x = x0; x < x1; x += RUN) {
         real centres[RUN_VECTORS], differences[RUN_VECTORS] = { 0 }, totals[RUN_VECTORS] = { 0 };
-        read_floats(centres, terms->centre + x);
-        for (int k = 0; k < count; k++) {
+        read_floats(centres, centre + x);
+        for (int k = 0; k < MUTUAL_NEIGHBOURS; k++) {
             UNROLL
             for (int v = 0; v < RUN_VECTORS; v++) {
                 real weight = real_load(terms->weights[k] + x + v * LANES);
@@ -52,10 +53,10 @@ static void mean_of_terms(float *out, const struct terms *terms, int count, int 
 
 static void mutual_chunk(const struct strip *strip, struct chunk chunk)
 {
-    int count = strip->pass->weight_count / NEIGHBOUR_FIELDS;
-    struct terms terms[BLOCK_ROWS] = { 0 };
+    struct terms terms[BLOCK_ROWS];
+    const float *const *centre = neighbour_at(strip->pass, chunk.rows, 0).centre;
     float *kept = kept_rows(strip);
-    for (int later = count / 2; later < count; later++) {
+    for (int later = MUTUAL_NEIGHBOURS / 2; later < MUTUAL_NEIGHBOURS; later++) {
         struct neighbour n = neighbour_at(strip->pass, chunk.rows, later * NEIGHBOUR_FIELDS);
         struct row_ring ring = { kept, strip->window.stride, BLOCK_ROWS + n.y };
         kept = ring_row(&ring, ring.rows);
@@ -63,16 +64,15 @@ static void mutual_chunk(const struct strip *strip, struct chunk chunk)
             weigh_block(strip, chunk, n, ring, n.y);
         weigh_block(strip, chunk, n, ring, 0);
 
-        for (int i = 0, earlier = count - 1 - later; i < BLOCK_ROWS; i++) {
-            terms[i].centre = n.centre[i];
+        for (int i = 0, earlier = MUTUAL_NEIGHBOURS - 1 - later; i < BLOCK_ROWS; i++) {
             terms[i].samples[later] = n.rows[i] + n.x;
             terms[i].weights[later] = weights_row(ring, chunk.y + i);
-            terms[i].samples[earlier] = n.centre[i - n.y] - n.x;
+            terms[i].samples[earlier] = centre[i - n.y] - n.x;
             terms[i].weights[earlier] = weights_row(ring, chunk.y + i - n.y) - n.x;
         }
     }
     for (int i = 0; i < BLOCK_ROWS; i++)
-        mean_of_terms(chunk.out[i], &terms[i], count, chunk.x0, chunk.x1);
+        mean_of_terms(chunk.out[i], centre[i], &terms[i], chunk.x0, chunk.x1);
 }
 
 void FOR_THIS_ISA(mutual_range)(struct strip *strip)

@@ -98,8 +98,12 @@ INLINE void sweep_neighbour(struct sums *restrict sums, float *const *weights, s
             sums[v].weights[i] += weight;
         }
         UNROLL
-        for (int c = 0; c < 2 * reach; c++)
-            columns[c] = columns[c + 1];
+        for (int i = 0; i < 2 * reach * BLOCK_ROWS; i++) {
+            /* Whole columns would be copied through memory by Clang. */
+            struct column *column = &columns[i / BLOCK_ROWS];
+            column->differences[i % BLOCK_ROWS] = column[1].differences[i % BLOCK_ROWS];
+            column->distances[i % BLOCK_ROWS] = column[1].distances[i % BLOCK_ROWS];
+        }
     }
 }
 

@@ -4,6 +4,15 @@
 /* Up to this radius, a symmetric pass has loops of its own. */
 #define MAX_STAMPED_RADIUS (FAST_ISA ? 15 : 0)
 
+/* Not a loop, which Clang would turn into a call to memmove. */
+INLINE void shift_in(real *oldest, ptrdiff_t step, real newest)
+{
+    oldest[0] = oldest[step];
+    oldest[step] = oldest[2 * step];
+    oldest[2 * step] = oldest[3 * step];
+    oldest[3 * step] = newest;
+}
+
 /* Sums around four neighbouring lines, which are rows or columns. Each step outwards loads one line
  * before and one after, and shifts them through registers that all four sums read. */
 INLINE void sum_outwards(real sums[4], const float *const *lines, ptrdiff_t at,
@@ -19,13 +28,8 @@ INLINE void sum_outwards(real sums[4], const float *const *lines, ptrdiff_t at,
     }
     UNROLL_BY_16
     for (ptrdiff_t k = 1; k <= radius; k++) {
-        UNROLL
-        for (int i = 1; i < 4; i++) {
-            before[4 - i] = before[3 - i];
-            after[i - 1] = after[i];
-        }
-        before[0] = real_load(lines[-k] + at);
-        after[3] = real_load(lines[3 + k] + at);
+        shift_in(&before[3], -1, real_load(lines[-k] + at));
+        shift_in(&after[0], 1, real_load(lines[3 + k] + at));
         UNROLL
         for (int i = 0; i < 4; i++)
             sums[i] = add_tap_pair(sums[i], before[i], after[i], real_of(weights[-k]),
