@@ -61,7 +61,8 @@ void print_verdict(struct target target, double ratio);
 /* OpenCL's time over CUDA's, marked if it misses OPENCL_TARGET. */
 void print_opencl_ratio(double opencl, double cuda);
 
-/* Packed frames of seeded noise in memory from halo_host_alloc. */
+/* Packed frames of seeded noise in memory from halo_host_alloc, or with no device in ordinary
+ * memory. */
 struct frames {
     struct halo_device *device;
     struct halo_format format;
@@ -73,6 +74,16 @@ struct frames {
 struct frames frames_make(struct halo_device *device, struct halo_format format, int count);
 struct halo_frame frames_at(const struct frames *frames, int index);
 void frames_free(struct frames *frames);
+
+enum {
+    SHARED_NOISE, /* stays as it is */
+    SHARED_OUTPUT,
+    SHARED_SPARE,
+    SHARED_FRAMES,
+};
+
+/* Large frames are slow to make, so these last until another format is asked for. */
+struct frames shared_frames(struct halo_format format);
 
 /* Sends frames through the library, host to host. */
 struct stream {

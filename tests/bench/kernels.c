@@ -105,13 +105,13 @@ static void make_mask(struct mask *mask, enum operation operation, struct window
 /* halo's own output is checked first, so it can stand as the reference. */
 static double share_unlike_halo(struct rig *rig, int levels)
 {
-    const uint8_t *theirs = rig_output(rig);
-    memcpy(rig->host.memory, theirs, rig->host.size);
+    uint8_t *theirs = frames_at(&rig->host, SHARED_SPARE).data[0];
+    memcpy(theirs, rig_output(rig), rig->host.size);
     rig_run(rig, rig->buffer_count);
     const uint8_t *ours = rig_output(rig);
     double unlike = 0;
     for (size_t i = 0; i < rig->host.size; i++)
-        unlike += abs(ours[i] - rig->host.memory[i]) > levels;
+        unlike += abs(ours[i] - theirs[i]) > levels;
     return unlike / rig->host.size;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include <libavutil/imgutils.h>
+#include <libavutil/mem.h>
 #include <libavutil/pixdesc.h>
 #include <libavutil/time.h>
 
@@ -10,7 +11,9 @@
 
 enum {
     BATCHES = 7,
-    BATCH_MICROSECONDS = 15000,
+    SLOW_BATCHES = 3,
+    BATCH_MICROSECONDS = 10000,
+    SLOW_MICROSECONDS = 30000, /* for one turn */
 };
 
 void stop(const char *what, const char *why)
@@ -41,13 +44,17 @@ double measure(workload *run, void *opaque)
 {
     run(opaque, 1);
     int count = 1;
-    while (time_batch(run, opaque, count) * count < BATCH_MICROSECONDS)
+    double turn;
+    while ((turn = time_batch(run, opaque, count)) * count < BATCH_MICROSECONDS / 2.0)
         count *= 2;
+    count = ceil(BATCH_MICROSECONDS / turn);
+
     double times[BATCHES];
-    for (int i = 0; i < BATCHES; i++)
+    int batches = turn < SLOW_MICROSECONDS ? BATCHES : SLOW_BATCHES;
+    for (int i = 0; i < batches; i++)
         times[i] = time_batch(run, opaque, count);
-    qsort(times, BATCHES, sizeof *times, compare_times);
-    return times[BATCHES / 2];
+    qsort(times, batches, sizeof *times, compare_times);
+    return times[batches / 2];
 }
 
 bool begin_row(const struct bench *bench, const char *format, ...)
@@ -99,7 +106,8 @@ struct frames frames_make(struct halo_device *device, struct halo_format format,
     struct frames frames = { device, format,
                              av_image_get_buffer_size(id, format.width, format.height, 1), count,
                              NULL };
-    frames.memory = halo_host_alloc(device, frames.size * count);
+    frames.memory =
+        device ? halo_host_alloc(device, frames.size * count) : av_malloc(frames.size * count);
     if (!frames.memory)
         stop("frames", "out of memory");
 
@@ -133,19 +141,46 @@ struct halo_frame frames_at(const struct frames *frames, int index)
 
 void frames_free(struct frames *frames)
 {
-    halo_host_free(frames->device, frames->memory);
+    if (frames->device)
+        halo_host_free(frames->device, frames->memory);
+    else
+        av_free(frames->memory);
+}
+
+struct frames shared_frames(struct halo_format format)
+{
+    static struct frames last;
+    if (!last.memory || strcmp(last.format.pixel_format, format.pixel_format) != 0 ||
+        last.format.width != format.width || last.format.height != format.height) {
+        frames_free(&last);
+        last = frames_make(NULL, format, SHARED_FRAMES);
+    }
+    last.format = format;
+    return last;
+}
+
+static void open_chain(struct stream *stream, struct halo_device *device, const char *filters,
+                       int frames_in_flight)
+{
+    struct halo_error error;
+    must(halo_filters_parse(&stream->filters, filters, &error), &error);
+    struct halo_chain_params params = { device, stream->filters, stream->input.format,
+                                        .frames_in_flight = frames_in_flight };
+    must(halo_chain_open(&stream->chain, &params, &error), &error);
+}
+
+static void close_chain(struct stream *stream)
+{
+    halo_chain_close(&stream->chain);
+    halo_filters_free(&stream->filters);
 }
 
 struct stream stream_open(struct halo_device *device, struct halo_format format,
                           const char *filters, int frames, int frames_in_flight)
 {
-    struct halo_error error;
     struct stream stream = { .input = frames_make(device, format, frames),
                              .output = frames_make(device, format, frames) };
-    must(halo_filters_parse(&stream.filters, filters, &error), &error);
-    struct halo_chain_params params = { device, stream.filters, format,
-                                        .frames_in_flight = frames_in_flight };
-    must(halo_chain_open(&stream.chain, &params, &error), &error);
+    open_chain(&stream, device, filters, frames_in_flight);
     return stream;
 }
 
@@ -170,8 +205,7 @@ void stream_run(void *opaque, int count)
 
 void stream_close(struct stream *stream)
 {
-    halo_chain_close(&stream->chain);
-    halo_filters_free(&stream->filters);
+    close_chain(stream);
     frames_free(&stream->input);
     frames_free(&stream->output);
 }
@@ -179,9 +213,11 @@ void stream_close(struct stream *stream)
 void check_against_cpu(struct halo_device *cpu, struct halo_format format, const char *filters,
                        const void *output)
 {
-    struct stream stream = stream_open(cpu, format, filters, 1, 1);
+    struct stream stream = { .input = shared_frames(format), .output = shared_frames(format) };
+    stream.output.memory += SHARED_SPARE * stream.output.size;
+    open_chain(&stream, cpu, filters, 1);
     stream_run(&stream, 1);
+    close_chain(&stream);
     if (memcmp(output, stream.output.memory, stream.output.size) != 0)
         stop(filters, "the output is not the CPU's");
-    stream_close(&stream);
 }

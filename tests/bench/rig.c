@@ -5,7 +5,7 @@
 #include "core/planner.h"
 
 /* Several times any L2 cache. */
-#define ROTATED_BYTES (400 << 20)
+#define ROTATED_BYTES (256 << 20)
 
 void rig_copy(struct rig *rig, bool to_device, void *host, void *buffer, size_t offset, size_t size)
 {
@@ -41,7 +41,7 @@ void rig_open(struct rig *rig, struct halo_device *device, struct halo_format fo
 {
     struct halo_error error;
     struct gpu *gpu = (struct gpu *)device;
-    *rig = (struct rig){ .gpu = gpu, .host = frames_make(device, format, 2) };
+    *rig = (struct rig){ .gpu = gpu, .host = shared_frames(format) };
     rig->buffer_count = av_clip(ROTATED_BYTES / (2 * rig->host.size), 2, MAX_RIG_BUFFERS);
 
     must(halo_filters_parse(&rig->filters, filters, &error), &error);
@@ -55,7 +55,7 @@ void rig_open(struct rig *rig, struct halo_device *device, struct halo_format fo
     for (int i = 0; i < rig->buffer_count; i++) {
         must(gpu->driver->alloc(gpu, &rig->inputs[i], size, &error), &error);
         must(gpu->driver->alloc(gpu, &rig->outputs[i], size, &error), &error);
-        copy_frame(rig, true, 0, rig->inputs[i]);
+        copy_frame(rig, true, SHARED_NOISE, rig->inputs[i]);
     }
 }
 
@@ -69,7 +69,6 @@ void rig_close(struct rig *rig)
     program_close(&rig->program);
     plan_free(&rig->plan);
     halo_filters_free(&rig->filters);
-    frames_free(&rig->host);
 }
 
 void rig_run(void *opaque, int count)
@@ -87,8 +86,8 @@ void rig_run(void *opaque, int count)
 
 const void *rig_output(struct rig *rig)
 {
-    copy_frame(rig, false, 1, rig->outputs[0]);
-    return frames_at(&rig->host, 1).data[0];
+    copy_frame(rig, false, SHARED_OUTPUT, rig->outputs[0]);
+    return frames_at(&rig->host, SHARED_OUTPUT).data[0];
 }
 
 double time_halo(const struct bench *bench, struct halo_device *device, struct halo_format format,

@@ -16,7 +16,7 @@ struct rig {
     struct program program;
     int64_t ticks;
 
-    struct frames host; /* the input, then room for an output */
+    struct frames host; /* from shared_frames */
     int buffer_count;
     void *inputs[MAX_RIG_BUFFERS], *outputs[MAX_RIG_BUFFERS];
 };

@@ -32,7 +32,8 @@ bench:
 	$(MAKE) bench-kernels
 	$(MAKE) bench-commands
 
-# SECTIONS names some of the tables, and ROWS is a regular expression for their first cells.
+# SECTIONS names some of the tables, and ROWS is a regular expression for the names of rows,
+# in all tables but the ladder.
 bench-kernels: $(BUILD)/halo-bench
 	$< $(if $(ROWS),--rows '$(ROWS)') $(SECTIONS)
 
