@@ -64,8 +64,7 @@ static double sum_of_shares(const float *weights, int count)
     return sum;
 }
 
-/* Whether a linear pass on bytes gives, once it is rounded, nothing beyond the range of its input.
- */
+/* Whether a linear pass on bytes stays within the range of its input, once it is rounded. */
 static bool is_mean(const struct pass *pass)
 {
     int column_taps = 2 * pass->radius_y + 1, row_taps = 2 * pass->radius_x + 1;

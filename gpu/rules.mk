@@ -14,7 +14,7 @@ HALO_CFLAGS += $(addprefix -isystem ,$(filter-out /usr/include,$(CUDA_HOME)/incl
 ENGINE_LIBS += -L$(CUDA_HOME)/lib64 -lcudart_static -lrt -lstdc++
 
 # Machine code for each generation, and PTX for those that come after the last.
-NVCC_FLAGS = -O3 -fmad=false -lineinfo --threads 0 -Isrc -I. \
+NVCC_FLAGS = -O3 -fmad=false --threads 0 -Isrc -I. \
 	$(if $(WERROR),-Werror all-warnings) \
 	$(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
 	-gencode arch=compute_$(lastword $(CUDA_ARCHS)),code=compute_$(lastword $(CUDA_ARCHS))

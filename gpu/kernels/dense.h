@@ -1,6 +1,6 @@
 /* Dense 2-D correlation beyond 7x7. Arithmetic sets the pace, and unrolled code would overflow the
  * instruction cache, so a thread loops over the kernel's rows. It takes two runs of outputs, one
- * under the other: each weight then feeds 32 FMAs, and each row of samples serves twice. */
+ * under the other: each weight then feeds 32 FMAs. */
 #ifndef HALO_GPU_KERNELS_DENSE_H
 #define HALO_GPU_KERNELS_DENSE_H
 
@@ -118,15 +118,14 @@ INLINE void wide_dense_tile(const struct block *b, int radius, int medium)
 {
     const struct arguments *a = b->a;
     int width = radius ? WIDE_TILE_WIDTH : a->tile_width;
-    int reach = radius ? radius : apron_of(a->radius_x) + CHUNK_TAPS;
     struct tile tile = tile_around(b, SAMPLE_F32, width, a->tile_height,
                                    radius ? radius : a->radius_x, a->radius_y);
     tile.columns = wide_tile_columns(radius, a->radius_x, width);
     tile.pair_pitch = 2 * tile.columns + 1;
-    tile.reach = reach;
     if (radius) {
         load_tile(b, tile, b->threads / 2 + 2 * radius);
     } else {
+        tile.reach = apron_of(a->radius_x) + CHUNK_TAPS; /* zero weights would not hide a NaN */
         stage_tile(b, tile, image_of(b, a->in[0]), 8);
         BARRIER();
     }
@@ -146,6 +145,7 @@ INLINE void wide_dense_tile(const struct block *b, int radius, int medium)
     write_through_tile(b, tile, runs, sums, width);
 }
 
+/* Its weights are few enough for CUDA to pass by value. */
 INLINE void medium_dense_tile(const struct block *b, int radius)
 {
     wide_dense_tile(b, radius, 1);

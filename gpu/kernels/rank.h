@@ -1,5 +1,4 @@
-/* The least, the greatest or the median of a window. A thread takes a column of outputs at a time.
- */
+/* The least, the greatest or the median of a window. A thread takes a column of outputs. */
 #ifndef HALO_GPU_KERNELS_RANK_H
 #define HALO_GPU_KERNELS_RANK_H
 
@@ -27,17 +26,13 @@ INLINE void find_extremes(float *results, SHARED const float *top, const struct 
     }
 }
 
-/* Merges two sorted runs of up to 16 values that lie end to end. This is Batcher's network, less
- * the comparisons with the infinities that would pad each run to 16. */
-INLINE void merge_runs(float *values, int length)
+INLINE void sort_row(float *values, int size)
 {
-    UNROLL
-    for (int stage = 4; stage >= 0; stage--) {
-        int gap = 1 << stage;
-        UNROLL
-        for (int i = 0; i < 2 * length; i++)
-            if (i + gap < 2 * length && (stage == 4 || (i + 16 - length) & gap))
-                order_pair(values, i, i + gap);
+    merge_lists(values, 1, 1);
+    merge_lists(values, 2, 1);
+    if (size == 5) {
+        merge_lists(values + 3, 1, 1);
+        merge_lists(values, 3, 2);
     }
 }
 
@@ -71,16 +66,16 @@ INLINE void find_medians_by_merging(float *results, SHARED const float *top, int
         UNROLL
         for (int k = 0; k < size; k++)
             rows[j * size + k] = sample_at(top, k - size / 2, j - size / 2);
-        sort_line(rows + j * size, size, 1);
+        sort_row(rows + j * size, size);
     }
     UNROLL
     for (int i = 0; i < RANK_ROWS; i += 2) {
         float shared[(MAX_NETWORK_SIZE - 1) * MAX_NETWORK_SIZE];
         copy_values(shared, rows + (i + 1) * size, (size - 1) * size);
-        merge_runs(shared, size);
+        merge_lists(shared, size, size);
         if (size == 5) {
-            merge_runs(shared + 2 * size, size);
-            merge_runs(shared, 2 * size);
+            merge_lists(shared + 2 * size, size, size);
+            merge_lists(shared, 2 * size, 2 * size);
         }
         results[i] = median_of_parts(shared, rows + i * size, size);
         results[i + 1] = median_of_parts(shared, rows + (i + size) * size, size);

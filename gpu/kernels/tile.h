@@ -46,8 +46,7 @@ INLINE int row_step(const struct block *b, struct tile tile)
     return b->threads / (uint32_t)tile.columns & ~(tile.pair_pitch & 1);
 }
 
-/* The loads for each thread to have in flight, so that these rows take as few batches as they can.
- */
+/* The loads for each thread to have in flight, so that these rows take the fewest batches. */
 INLINE int batch_for(const struct block *b, struct tile tile, int rows)
 {
     int loads = (rows - 1) / row_step(b, tile) + 1, batches = (loads - 1) / MAX_BATCH + 1;
