@@ -18,71 +18,49 @@ static const char *const operation_names[] = {
     [OPERATION_MEDIAN] = "median", [OPERATION_BILATERAL] = "bilateral",
 };
 
-#define FLOOR_TARGET 1.2
-
 struct window {
     int size;
-    double speedup; /* the target, over NPP; 0 means FLOOR_TARGET instead */
-    int height;     /* if it is not `size` */
-    double sigma;   /* instead of a size and seeded weights */
+    int height;   /* if it is not `size` */
+    double sigma; /* instead of a size and seeded weights */
 };
 
-/* Nothing was tuned for the groups after the bilateral one. They must only be no slower than NPP,
- * unless the plane is that of a group above. */
+/* Nothing was tuned for these windows. */
+static const struct window oblong = { .size = 11, .height = 6 }, gaussian = { .sigma = 3.7 };
+
 static const struct group {
     enum operation operation;
     const struct plane_kind *plane;
-    struct window windows[9];
+    int sizes[10];
+    const struct window *untuned;
 } groups[] = {
-    { OPERATION_DENSE,
-      &floats,
-      { { .size = 3 },
-        { .size = 5 },
-        { .size = 7 },
-        { .size = 9 },
-        { .size = 11 },
-        { .size = 13 },
-        { .size = 15 },
-        { .size = 31 } } },
-    { OPERATION_DENSE,
-      &uhd,
-      { { 3, .speedup = 1.5 },
-        { 5, .speedup = 1.5 },
-        { 7, .speedup = 6 },
-        { 9, .speedup = 6 },
-        { 15, .speedup = 6 },
-        { 31, .speedup = 6 } } },
-    { OPERATION_GAUSSIAN,
-      &uhd,
-      { { 3, .speedup = 1.5 },
-        { 5, .speedup = 2 },
-        { 7, .speedup = 2 },
-        { 9, .speedup = 6 },
-        { 15, .speedup = 6 },
-        { 31, .speedup = 6 } } },
-    { OPERATION_BOX,
-      &uhd,
-      { { 3, .speedup = 1.5 },
-        { 5, .speedup = 2 },
-        { 7, .speedup = 2 },
-        { 9, .speedup = 6 },
-        { 15, .speedup = 6 },
-        { 31, .speedup = 6 } } },
-    { OPERATION_MEDIAN, &uhd, { { 3, .speedup = 2 }, { 5, .speedup = 2 }, { 9, .speedup = 2 } } },
-    { OPERATION_BILATERAL,
-      &uhd,
-      { { 3, .speedup = 2 }, { 5, .speedup = 2 }, { 9, .speedup = 2 } } },
-    { OPERATION_DENSE, &uhd, { { 11, .speedup = 6, .height = 6 } } },
-    { OPERATION_GAUSSIAN, &uhd, { { .speedup = 6, .sigma = 3.7 } } },
-    { OPERATION_DENSE, &deep_uhd, { { 3, .speedup = 1 }, { 7, .speedup = 1 } } },
-    { OPERATION_GAUSSIAN, &deep_uhd, { { 3, .speedup = 1 }, { .speedup = 1, .sigma = 3.7 } } },
-    { OPERATION_DENSE, &hd, { { 3, .speedup = 1 }, { 7, .speedup = 1 } } },
-    { OPERATION_GAUSSIAN, &hd, { { 3, .speedup = 1 }, { .speedup = 1, .sigma = 3.7 } } },
-    { OPERATION_DENSE, &laptop, { { 3, .speedup = 1 }, { 11, .speedup = 1, .height = 6 } } },
-    { OPERATION_GAUSSIAN, &laptop, { { 3, .speedup = 1 }, { .speedup = 1, .sigma = 3.7 } } },
-    { OPERATION_DENSE, &small, { { 3, .speedup = 1 }, { 7, .speedup = 1 } } },
-    { OPERATION_GAUSSIAN, &small, { { 3, .speedup = 1 }, { .speedup = 1, .sigma = 3.7 } } },
+    { OPERATION_DENSE, &floats, { 3, 5, 7, 9, 11, 13, 15, 31 }, NULL },
+    { OPERATION_DENSE, &uhd, { 3, 5, 7, 9, 15, 31 }, &oblong },
+    { OPERATION_GAUSSIAN, &uhd, { 3, 5, 7, 9, 15, 31 }, &gaussian },
+    { OPERATION_BOX, &uhd, { 3, 5, 7, 9, 15, 31 }, NULL },
+    { OPERATION_MEDIAN, &uhd, { 3, 5, 9 }, NULL },
+    { OPERATION_BILATERAL, &uhd, { 3, 5, 9 }, NULL },
+    { OPERATION_DENSE, &deep_uhd, { 3, 7 }, NULL },
+    { OPERATION_GAUSSIAN, &deep_uhd, { 3 }, &gaussian },
+    { OPERATION_DENSE, &hd, { 3, 7 }, NULL },
+    { OPERATION_GAUSSIAN, &hd, { 3 }, &gaussian },
+    { OPERATION_DENSE, &laptop, { 3 }, &oblong },
+    { OPERATION_GAUSSIAN, &laptop, { 3 }, &gaussian },
+    { OPERATION_DENSE, &small, { 3, 7 }, NULL },
+    { OPERATION_GAUSSIAN, &small, { 3 }, &gaussian },
 };
+
+/* The speed to reach, as a multiple of NPP's. Planes that nothing was tuned for need only match it.
+ */
+static double speedup_wanted(const struct group *group, int size)
+{
+    if (group->plane != &uhd)
+        return 1;
+    if (group->operation >= OPERATION_MEDIAN)
+        return 2;
+    if (group->operation == OPERATION_DENSE)
+        return size <= 5 ? 1.5 : 6;
+    return size == 3 ? 1.5 : size <= 7 ? 2 : 6;
+}
 
 static void make_mask(struct mask *mask, enum operation operation, struct window window)
 {
@@ -157,17 +135,21 @@ static void print_row(const struct bench *bench, const struct group *group, stru
     print_ratio(npp / cuda);
     print_ratio(cuda / floor);
     print_opencl_ratio(opencl, cuda);
-    if (window.speedup)
-        print_verdict((struct target){ window.speedup, false, "NPP" }, npp / cuda);
+    if (group->plane == &floats)
+        print_verdict((struct target){ 1.2, true, "floor" }, cuda / floor);
     else
-        print_verdict((struct target){ FLOOR_TARGET, true, "floor" }, cuda / floor);
+        print_verdict((struct target){ speedup_wanted(group, mask.width), false, "NPP" },
+                      npp / cuda);
 }
 
 void bench_kernels(const struct bench *bench)
 {
     printf("\n| Kernel, µs | CUDA | OpenCL | NPP | Floor | NPP / CUDA | CUDA / floor |"
            " OpenCL / CUDA | Target | Met |\n|---|--:|--:|--:|--:|--:|--:|--:|---|---|\n");
-    for (const struct group *group = groups; group < groups + FF_ARRAY_ELEMS(groups); group++)
-        for (const struct window *window = group->windows; window->size || window->sigma; window++)
-            print_row(bench, group, *window);
+    for (const struct group *group = groups; group < groups + FF_ARRAY_ELEMS(groups); group++) {
+        for (const int *size = group->sizes; *size; size++)
+            print_row(bench, group, (struct window){ .size = *size });
+        if (group->untuned)
+            print_row(bench, group, *group->untuned);
+    }
 }
