@@ -201,14 +201,17 @@ INLINE ints ints_from_bytes(const uint8_t *from)
 #endif
 }
 
-INLINE ints ints_from_words(const uint16_t *from)
+/* They need no alignment. */
+INLINE ints ints_from_words(const void *from)
 {
 #if LANES == 16
-    return (ints)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)from));
+    return (ints)_mm512_cvtepu16_epi32(_mm256_loadu_si256(from));
 #elif LANES == 8
-    return (ints)_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)from));
+    return (ints)_mm256_cvtepu16_epi32(_mm_loadu_si128(from));
 #else
-    return (ints){ EACH_LANE(ELEMENT, from) };
+    uint16_t codes[LANES];
+    memcpy(codes, from, sizeof codes);
+    return (ints){ EACH_LANE(ELEMENT, codes) };
 #endif
 }
 

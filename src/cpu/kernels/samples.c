@@ -27,7 +27,7 @@ INLINE ints load_lanes(const uint8_t *from, int size)
 {
     ints lanes;
     if (size < 4)
-        return size == 1 ? ints_from_bytes(from) : ints_from_words((const uint16_t *)from);
+        return size == 1 ? ints_from_bytes(from) : ints_from_words(from);
     memcpy(&lanes, from, sizeof lanes);
     return lanes;
 }
