@@ -141,6 +141,15 @@ def other_rows() -> list[Row]:
     ]
 
 
+def aligned_copy(plane: Array) -> Array:
+    """On a cache line, as FFmpeg's frames and OpenCV's own matrices are, and NumPy's are not."""
+    memory = np.empty(plane.nbytes + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    copy: Array = memory[start : start + plane.nbytes].view(plane.dtype).reshape(plane.shape)
+    copy[...] = plane
+    return copy
+
+
 @cache
 def make_frames(pixel_format: str, size: tuple[int, int]) -> list[Planes]:
     """Noisy tiles, since the time of OpenCV's larger medians depends on the picture."""
@@ -157,7 +166,7 @@ def make_frames(pixel_format: str, size: tuple[int, int]) -> list[Planes]:
     if pixel_format == "bgr24":
         shapes = [(height, width, 3)]
     planes = [make_plane(*shape) for shape in shapes]
-    return [[np.roll(plane, n, 1) for plane in planes] for n in range(FRAMES)]
+    return [[aligned_copy(np.roll(plane, n, 1)) for plane in planes] for n in range(FRAMES)]
 
 
 def race(
@@ -196,7 +205,7 @@ class Bench:
     def measure(self, row: Row) -> tuple[float, float, float]:
         """The times of halo, of OpenCV or NaN, and of the floor."""
         frames = make_frames(row.pixel_format, row.size)
-        ours, theirs = ([[np.zeros_like(p) for p in frame] for frame in frames] for _ in range(2))
+        ours, theirs = ([[aligned_copy(p) for p in frame] for frame in frames] for _ in range(2))
         works = [row.luma, row.chroma, row.chroma][: len(frames[0])]
         jobs = list(map(job_of, frames, ours))
         calls: list[Call] = []
