@@ -116,7 +116,7 @@ INLINE void rank_rows(const struct strip *strip, const lane *const *rows, lane *
                       enum rank rank, int merged_size)
 {
     const uint8_t *coming = view_row(strip->inputs, strip->window_end);
-    ptrdiff_t stride = strip->inputs->stride;
+    ptrdiff_t stride = strip->inputs->stride, ahead = bytes_ahead(strip->outputs);
     struct samples samples = strip->inputs->samples;
 
     /* The last vector overlaps the one before, since `out` may have no padding. */
@@ -126,8 +126,10 @@ INLINE void rank_rows(const struct strip *strip, const lane *const *rows, lane *
         int x = FFMIN(next, last);
         real results[BLOCK_ROWS];
         UNROLL
-        for (int i = 0; i < BLOCK_ROWS; i++)
+        for (int i = 0; i < BLOCK_ROWS; i++) {
             fetch_soon(coming + i * stride + x * sizeof(lane), sizeof(real));
+            fetch_soon((const uint8_t *)(out[i] + x) + ahead, sizeof(real));
+        }
         if (rank != RANK_MEDIAN)
             extreme_block(results, strip->pass, rows, x, rank == RANK_MAX);
         else if (merged_size)

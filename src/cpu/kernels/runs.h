@@ -150,6 +150,7 @@ INLINE void store_run(const struct span *span, uint8_t *row, int x, const real r
                       enum lane_order order)
 {
     if (__builtin_expect((unsigned)x < span->bytes_in_place, true)) {
+        fetch_soon(row + span->ahead + x, RUN);
         encode_run(row + x, run, span, SAMPLE_U8, order);
         return;
     }
