@@ -106,6 +106,15 @@ static void plan_small_dense(struct planning p, int needed)
                  size, p.pass);
 }
 
+/* A kernel of even height has a last row of zeros. */
+static int rows_that_count(const struct pass *pass)
+{
+    int width = 2 * pass->radius_x + 1, count = pass->weight_count;
+    while (count > 1 && pass->weights[count - 1] == 0)
+        count--;
+    return (count - 1) / width + 1;
+}
+
 static void plan_wide_dense(struct planning p)
 {
     struct arguments *a = p.a;
@@ -118,6 +127,7 @@ static void plan_wide_dense(struct planning p)
                  wide_row_weights(stamped, radius), p.pass);
     if (medium)
         memcpy(a->weights, p.table, rows * wide_row_weights(stamped, radius) * sizeof *p.table);
+    a->weight_rows = rows_that_count(p.pass);
 
     a->tile_width = WIDE_TILE_WIDTH;
     a->tile_height = p.launch->threads / 2;

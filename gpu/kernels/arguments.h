@@ -91,6 +91,7 @@ struct arguments {
     int x0, y0, x1, y1;
     int tile_width, tile_height;
     int radius_x, radius_y, border;
+    int weight_rows; /* that a wide dense kernel sums */
     float gain, bias;
 
     /* Weights that are here reach the FMA unit with no load. The others are in the table, from this

@@ -36,7 +36,7 @@
     X(dense_9_wide, medium_dense_tile, 4, 128, 7)                                                  \
     X(dense_11_wide, medium_dense_tile, 5, 128, 7)                                                 \
     X(dense_13_wide, medium_dense_tile, 6, 128, 7)                                                 \
-    X(dense_15_wide, medium_dense_tile, 7, 128, 7)                                                 \
+    X(dense_15_wide, medium_dense_tile, 7, 128, 6)                                                 \
     X(dense_7_wide, large_dense_tile, 3, 128, 0)                                                   \
     X(dense_17_wide, large_dense_tile, 8, 128, 0)                                                  \
     X(dense_19_wide, large_dense_tile, 9, 128, 0)                                                  \

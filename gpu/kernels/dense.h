@@ -66,13 +66,15 @@ INLINE void sum_rows_in_pairs(float *sums, const struct block *b, struct tile ru
     float even[DENSE_ROW], odd[DENSE_ROW];
     read_samples(even, runs.chunks, taps);
     NO_UNROLL
-    for (int pair = 0;; pair++, runs.chunks += runs.pair_pitch) {
+    for (int j = 0;; runs.chunks += runs.pair_pitch) {
         read_samples(odd, tile_row(runs, 1), taps);
-        add_taps(sums, b, taps, 2 * pair * row_weights, even, odd);
-        if (pair == b->a->radius_y)
+        add_taps(sums, b, taps, j * row_weights, even, odd);
+        if (++j == b->a->weight_rows)
             return;
         read_samples(even, tile_row(runs, 2), taps);
-        add_taps(sums, b, taps, (2 * pair + 1) * row_weights, odd, even);
+        add_taps(sums, b, taps, j * row_weights, odd, even);
+        if (++j == b->a->weight_rows)
+            return;
     }
 }
 
@@ -82,7 +84,7 @@ INLINE void sum_rows_singly(float *sums, const struct block *b, struct tile runs
     struct taps chunk = { CHUNK_TAPS, 0, 0 }, taps = radius ? whole_row(radius, 0) : chunk;
     int row_weights = wide_row_weights(radius, b->a->radius_x);
     NO_UNROLL
-    for (int j = 0; j <= 2 * b->a->radius_y; j++) {
+    for (int j = 0; j < b->a->weight_rows; j++) {
         NO_UNROLL
         for (int k = 0; k < (radius ? 1 : row_weights); k += CHUNK_TAPS) {
             float upper[DENSE_ROW], lower[DENSE_ROW];
