@@ -2,14 +2,15 @@
 
 #include <stdlib.h>
 
+#include <libavutil/bswap.h>
 #include <libavutil/imgutils.h>
+#include <libavutil/intreadwrite.h>
 
 #include "io/compat.h"
 #include "io/pixels.h"
 
-/* Small enough that the rows read and the rows written stay in the first-level cache. */
 enum {
-    TILE = 32
+    WORD = 8 /* bytes */
 };
 
 /* Where the pixels of one upright plane come from. */
@@ -17,6 +18,7 @@ struct walk {
     const uint8_t *origin;
     ptrdiff_t step_x, step_y;
     int width, height;
+    bool transposes;
 };
 
 struct orientation frame_orientation(const AVFrame *frame)
@@ -36,27 +38,86 @@ struct orientation frame_orientation(const AVFrame *frame)
     return (struct orientation){ 0 };
 }
 
-static av_always_inline void copy_tiles(uint8_t *to, ptrdiff_t stride, struct walk from, int size)
+static av_always_inline void copy_pixels(uint8_t *to, ptrdiff_t stride, struct walk from, int size,
+                                         int left, int top)
 {
-    for (int top = 0; top < from.height; top += TILE)
-        for (int left = 0; left < from.width; left += TILE)
-            for (int y = top; y < FFMIN(top + TILE, from.height); y++)
-                for (int x = left; x < FFMIN(left + TILE, from.width); x++)
-                    memcpy(to + y * stride + x * size,
-                           from.origin + y * from.step_y + x * from.step_x, size);
+    for (int y = top; y < from.height; y++)
+        for (int x = left; x < from.width; x++)
+            memcpy(to + y * stride + x * size, from.origin + y * from.step_y + x * from.step_x,
+                   size);
 }
 
-/* A constant pixel size turns each memcpy into one move. */
+/* Every other run of so many bytes in a word, from the lowest. */
+static av_always_inline uint64_t even_runs(int bytes)
+{
+    return UINT64_MAX / ((UINT64_C(1) << 8 * bytes) + 1);
+}
+
+static av_always_inline uint64_t reverse_pixels(uint64_t word, int size)
+{
+    word = av_bswap64(word);
+    for (int run = 1; run < size; run *= 2)
+        word = (word & even_runs(run)) << 8 * run | (word >> 8 * run & even_runs(run));
+    return word;
+}
+
+/* Swaps the corners off the diagonal, of the whole square and then of ever smaller ones. */
+static av_always_inline void transpose_pixels(uint64_t rows[WORD], int size)
+{
+#pragma GCC unroll 3
+    for (int half = WORD / 2 / size; half; half /= 2)
+#pragma GCC unroll 8
+        for (int i = 0; i < WORD / size; i++)
+            if (!(i & half)) {
+                int shift = 8 * half * size;
+                uint64_t difference = (rows[i] >> shift ^ rows[i + half]) & even_runs(half * size);
+                rows[i] ^= difference << shift;
+                rows[i + half] ^= difference;
+            }
+}
+
+/* A square whose rows each fill a word, so that it turns in registers. */
+static av_always_inline void copy_square(uint8_t *to, ptrdiff_t stride, const uint8_t *from,
+                                         struct walk walk, int size)
+{
+    int side = WORD / size;
+    ptrdiff_t along = walk.transposes ? walk.step_y : walk.step_x;
+    ptrdiff_t across = walk.transposes ? walk.step_x : walk.step_y;
+    uint64_t rows[WORD];
+#pragma GCC unroll 8
+    for (int i = 0; i < side; i++)
+        rows[i] = along > 0 ? AV_RL64(from + i * across)
+                            : reverse_pixels(AV_RL64(from + i * across + size - WORD), size);
+    if (walk.transposes)
+        transpose_pixels(rows, size);
+#pragma GCC unroll 8
+    for (int i = 0; i < side; i++)
+        AV_WL64(to + i * stride, rows[i]);
+}
+
+static av_always_inline void copy_squares(uint8_t *to, ptrdiff_t stride, struct walk from, int size)
+{
+    int side = WORD / size;
+    int width = from.width / side * side, height = from.height / side * side;
+    for (int y = 0; y < height; y += side)
+        for (int x = 0; x < width; x += side)
+            copy_square(to + y * stride + x * size, stride,
+                        from.origin + y * from.step_y + x * from.step_x, from, size);
+    copy_pixels(to, stride, from, size, width, 0);
+    copy_pixels(to, stride, from, size, 0, height);
+}
+
+/* With a constant pixel size, the loops over a square unroll. */
 static void copy_plane(uint8_t *to, ptrdiff_t stride, struct walk from, int pixel_size)
 {
     if (pixel_size == 1)
-        copy_tiles(to, stride, from, 1);
+        copy_squares(to, stride, from, 1);
     else if (pixel_size == 2)
-        copy_tiles(to, stride, from, 2);
+        copy_squares(to, stride, from, 2);
     else if (pixel_size == 4)
-        copy_tiles(to, stride, from, 4);
+        copy_squares(to, stride, from, 4);
     else
-        copy_tiles(to, stride, from, pixel_size);
+        copy_pixels(to, stride, from, pixel_size, 0, 0);
 }
 
 static void turn_picture(AVFrame *to, const AVFrame *from, struct orientation turn)
@@ -71,6 +132,7 @@ static void turn_picture(AVFrame *to, const AVFrame *from, struct orientation tu
             .step_y = from->linesize[plane],
             .width = size.row_bytes / pixel_sizes[plane],
             .height = size.rows,
+            .transposes = turn.transpose,
         };
         if (turn.flip_x) {
             walk.origin += (walk.width - 1) * walk.step_x;

@@ -201,6 +201,14 @@ def test_rotated_video_is_upright(turn, pixel_format):
         assert psnr(pictures(output), upright) > 35
 
 
+@pytest.mark.parametrize("pixel_format", ["gray", "gray16be", "rgb24", "rgba"])
+def test_every_pixel_size_turns_exactly(pixel_format):
+    ffmpeg(pattern("83x45", 0.04), "-pix_fmt", pixel_format, "-c:v png in.mp4")
+    for matrix, _ in TURNS.values():
+        set_matrix("in.mp4", *matrix)
+        assert halo_hashes("in.mp4") == ffmpeg_hashes("in.mp4", "-pix_fmt", pixel_format)
+
+
 def test_filters_see_the_upright_picture():
     ffmpeg(pattern("80x48", 0.2), "-vf setsar=2 -pix_fmt yuv420p in.mp4")
     set_matrix("in.mp4", *TURNS["90"][0])
