@@ -1,4 +1,4 @@
-/* Everything that differs between FFmpeg 5.1 and 9. No other file tests a library's version. */
+/* What differs between FFmpeg 5.1 and 9. Only compat*.h test a library's version. */
 #ifndef HALO_IO_COMPAT_H
 #define HALO_IO_COMPAT_H
 
