@@ -13,7 +13,7 @@ define sanitize
 	ASAN_OPTIONS=$(call SANITIZER_OPTIONS,$(1)) LSAN_OPTIONS=$(call SUPPRESSIONS,leaks) \
 	UBSAN_OPTIONS=$(call SANITIZER_OPTIONS,$(1)):print_stacktrace=1 \
 	TSAN_OPTIONS=$(call SANITIZER_OPTIONS,$(1)):$(call SUPPRESSIONS,races) \
-	$(MAKE) NVCC= BUILD=$(BUILD)/$(1) CFLAGS='-O1 -g -fno-omit-frame-pointer $(2)' $(3); \
+	$(MAKE) NVCC= BUILD=$(BUILD)/$(1) CFLAGS='-O1 -g1 -fno-omit-frame-pointer $(2)' $(3); \
 	status=$$?; ! grep -r '' $(call REPORTS,$(1)) -h && exit $$status
 endef
 
