@@ -50,7 +50,7 @@ static av_always_inline void copy_pixels(uint8_t *to, ptrdiff_t stride, struct w
 /* Every other run of so many bytes in a word, from the lowest. */
 static av_always_inline uint64_t even_runs(int bytes)
 {
-    return UINT64_MAX / ((UINT64_C(1) << 8 * bytes) + 1);
+    return bytes == 1 ? 0x00ff00ff00ff00ff : bytes == 2 ? 0x0000ffff0000ffff : 0x00000000ffffffff;
 }
 
 static av_always_inline uint64_t reverse_pixels(uint64_t word, int size)

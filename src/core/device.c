@@ -44,32 +44,31 @@ static int open_named(struct halo_device **device, const struct backend *backend
 
 /* Takes the first real GPU that works, or with an index, the first that has that number. Describes
  * in `failure` the first that should have worked and did not. */
-static bool open_gpu(struct halo_device **device, const struct backend *backend,
+static void open_gpu(struct halo_device **device, const struct backend *backend,
                      struct halo_device_params params, struct halo_error *failure)
 {
     if (backend->may_have_gpu && !backend->may_have_gpu())
-        return false;
+        return;
     struct halo_error cause;
     int count = backend->count_devices(&cause), status = FFMIN(count, HALO_OK);
     int end = params.index ? FFMIN(params.index + 1, count) : count;
     for (; params.index < end; params.index++) {
         status = open_on(backend, device, &params, &cause);
         if (status == HALO_OK && *device && !(*device)->emulated)
-            return true;
+            return;
         halo_device_close(device);
     }
     if (status < 0 && status != HALO_UNAVAILABLE && !failure->message[0])
         *failure = cause;
-    return false;
 }
 
 static int open_best(struct halo_device **device, const struct halo_device_params *params,
                      struct halo_error *error)
 {
     struct halo_error failure = { "" };
-    const struct backend *const *backend = backends;
-    while (*backend != &cpu_backend && !open_gpu(device, *backend, *params, &failure))
-        backend++;
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(backends) && !*device; i++)
+        if (backends[i] != &cpu_backend)
+            open_gpu(device, backends[i], *params, &failure);
     struct halo_device_params cpu = *params;
     if (failure.message[0]) /* the index was the GPU's */
         cpu.index = 0;

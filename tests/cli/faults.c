@@ -43,6 +43,8 @@ static bool fails(const char *kind)
     return true;
 }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+
 /* ---- Memory and files ---- */
 
 int posix_memalign(void **memory, size_t alignment, size_t size)
@@ -150,3 +152,5 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *events)
     return fails(__func__) ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
                            : REAL(clWaitForEvents)(count, events);
 }
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
