@@ -45,7 +45,7 @@ static bool must_pause(const struct member *member, const struct piece *piece)
     const struct crew *crew = member->crew;
     bool alone = crew->active[LANE_SOFTWARE] + crew->active[LANE_NVDEC] == 1;
     int64_t room = staffing_room(&crew->staffing, member->kind, crew->active[member->kind]);
-    return !crew->dismissed && piece->settled - piece->delivered >= READY_FRAMES &&
+    return !crew->dismissed && piece->ready >= READY_FRAMES &&
            (alone || crew->held[member->kind] >= room);
 }
 

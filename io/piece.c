@@ -73,6 +73,12 @@ static void excuse_missing(struct piece *piece, int64_t pts)
         piece->decoded++;
 }
 
+static void settle(struct piece *piece, int64_t pts)
+{
+    while (piece->settled < piece->decoded && piece->frames[piece->settled].settled_at <= pts)
+        piece->ready += piece->frames[piece->settled++].frame != NULL;
+}
+
 const AVFrame *piece_accept(struct piece *piece, AVFrame **frame)
 {
     int64_t pts = (*frame)->pts;
@@ -93,8 +99,7 @@ const AVFrame *piece_accept(struct piece *piece, AVFrame **frame)
         FFSWAP(AVFrame *, next->frame, *frame);
         piece->decoded++;
     }
-    while (piece->settled < piece->decoded && piece->frames[piece->settled].settled_at <= pts)
-        piece->settled++;
+    settle(piece, pts);
     return is_own ? next->frame : NULL;
 }
 
@@ -104,7 +109,7 @@ void piece_conclude(struct piece *piece, bool decoded_well)
     bool whole = !piece->is_irregular && piece->decoded == piece->frame_count;
     piece->state = !decoded_well ? PIECE_SPOILT : whole ? PIECE_FINISHED : PIECE_IRREGULAR;
     if (piece->state == PIECE_FINISHED)
-        piece->settled = piece->decoded;
+        settle(piece, INT64_MAX);
 }
 
 AVFrame *piece_deliver(struct piece *piece)
@@ -112,6 +117,7 @@ AVFrame *piece_deliver(struct piece *piece)
     AVFrame *frame = NULL;
     for (; !frame && piece->delivered < piece->settled; piece->delivered++)
         FFSWAP(AVFrame *, frame, piece->frames[piece->delivered].frame);
+    piece->ready -= frame != NULL;
     return frame;
 }
 

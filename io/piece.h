@@ -36,7 +36,8 @@ struct piece {
     struct expected_frame *frames; /* in the order shown */
     int frame_count;
     int decoded, settled, delivered; /* each counts from the start of `frames` */
-    int64_t last_pts;                /* that came out of the decoder */
+    int ready;        /* frames that are settled, were not dropped, and wait to be delivered */
+    int64_t last_pts; /* that came out of the decoder */
     bool is_irregular;
     enum piece_state state; /* stays unfinished while a lane has the piece */
 };
