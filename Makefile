@@ -40,7 +40,7 @@ ENGINE_LIBS = $(shell $(PKG_CONFIG) --libs libavutil) -pthread -ldl -lm
 quoted = '$(subst ','\'',$(1))'
 objects = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
 ENGINE_OBJECTS := $(call objects,$(wildcard src/core/*.c src/filters/*.c))
-PROGRAM_OBJECTS := $(call objects,$(wildcard src/cli/*.c io/*.c display/*.c))
+PROGRAM_OBJECTS := $(call objects,$(wildcard src/cli/*.c io/*.c io/*/*.c display/*.c))
 
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 

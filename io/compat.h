@@ -1,4 +1,4 @@
-/* What differs between FFmpeg 5.1 and 9. Only compat*.h test a library's version. */
+/* What differs between FFmpeg 5.1 and 9. Only the compat.h files test a library's version. */
 #ifndef HALO_IO_COMPAT_H
 #define HALO_IO_COMPAT_H
 

@@ -3,11 +3,11 @@
 #include <libavutil/pixdesc.h>
 
 #include "io/compat.h"
+#include "io/decode/landmarks.h"
+#include "io/decode/splitter.h"
 #include "io/demuxer.h"
-#include "io/landmarks.h"
 #include "io/report.h"
 #include "io/side_data.h"
-#include "io/splitter.h"
 #include "io/timing.h"
 
 struct decoder {

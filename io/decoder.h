@@ -2,7 +2,7 @@
 #ifndef HALO_IO_DECODER_H
 #define HALO_IO_DECODER_H
 
-#include "io/decoding.h"
+#include "io/decode/means.h"
 
 struct decoder;
 

@@ -3,7 +3,7 @@
 #define HALO_CLI_HARDWARE_H
 
 #include "cli/options.h"
-#include "io/decoding.h"
+#include "io/decode/means.h"
 #include "io/location.h"
 
 /* Zero-initialise it, and do not move it. */

@@ -15,5 +15,3 @@ $(BUILD)/%.$(1).o: %.c | $(AFTER_SETUP)
 	$$(COMPILE) -O3 $(ISA_FLAGS_$(1))
 endef
 $(foreach isa,$(ISAS),$(eval $(call isa_rules,$(isa))))
-
--include tests/bench/opencv.mk

@@ -22,7 +22,7 @@ endif
 $(BUILD)/halo-bench: $(call objects,$(BENCH_SOURCES)) $(BUILD)/libhalo.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(BENCH_LIBS) $(ENGINE_LIBS)
 
-.PHONY: bench bench-kernels bench-commands bench-quality chart
+.PHONY: bench bench-kernels bench-commands bench-defaults bench-quality chart
 
 # Real footage with no B-frames: a phone's 1080p H.264, from Debian's forensics-samples-files.
 CLIP ?= /usr/share/forensics-samples/original-files/movie1/VID_20191220_170832.mp4
@@ -30,19 +30,23 @@ CLIP ?= /usr/share/forensics-samples/original-files/movie1/VID_20191220_170832.m
 # One after the other, even under -j.
 bench:
 	$(MAKE) bench-kernels
+	$(MAKE) bench-opencv
 	$(MAKE) bench-commands
+	$(MAKE) bench-defaults
 
 # SECTIONS names some of the tables, and ROWS is a regular expression for the names of rows,
 # in all tables but the ladder.
 bench-kernels: $(BUILD)/halo-bench
 	$< $(if $(ROWS),--rows '$(ROWS)') $(SECTIONS)
 
-bench-commands: $(BUILD)/halo
-	$(if $(wildcard $(CLIP)),$(PYTHON) tests/bench/commands.py $< $(CLIP), \
-		@echo 'whole commands: skipped; install forensics-samples-files, or set CLIP')
+bench-commands bench-defaults: bench-%: $(BUILD)/halo
+	$(if $(wildcard $(CLIP)),$(PYTHON) tests/bench/$*.py $< $(CLIP), \
+		@echo '$@: skipped; install forensics-samples-files, or set CLIP')
 
 bench-quality: $(BUILD)/halo
 	$(PYTHON) tests/bench/quality.py $< $(CLIP)
 
 chart:
 	$(PYTHON) tests/bench/chart.py <docs/performance.md >docs/ladder.svg
+
+include tests/bench/opencv.mk

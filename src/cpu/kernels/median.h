@@ -11,24 +11,8 @@
 #include "cpu/strip.h"
 
 enum {
-    MAX_MERGED_SIZE = 9,
-    MAX_MERGE_LEVEL = 6,
+    MAX_MERGED_SIZE = 9
 };
-
-/* Batcher's odd-even merge of two sorted lists that lie end to end. They stand for lists of `half`,
- * filled out with the lowest values before and the highest after, which would never move. */
-INLINE void merge(real *values, int first_count, int second_count)
-{
-    int half = 1 << (31 - __builtin_clz(2 * FFMAX(first_count, second_count) - 1));
-    UNROLL
-    for (int level = MAX_MERGE_LEVEL; level >= 0; level--) {
-        int gap = 1 << level;
-        UNROLL
-        for (int i = 0; i < first_count + second_count - gap; i++)
-            if (gap <= half && ((i + half - first_count) & gap) == gap % half)
-                order_pair(values, i, i + gap);
-    }
-}
 
 INLINE void load_sorted(real *values, const lane *from, int count)
 {
@@ -40,7 +24,7 @@ INLINE void load_sorted(real *values, const lane *from, int count)
         int length = 1 << level;
         UNROLL
         for (int i = 0; i < count - length; i += 2 * length)
-            merge(values + i, length, FFMIN(length, count - length - i));
+            merge_lists(values + i, length, FFMIN(length, count - length - i));
     }
 }
 
@@ -51,7 +35,7 @@ INLINE void join(real *to, const real *first, int first_count, const real *secon
     for (int i = 0; i < first_count + second_count; i++)
         to[i] = i < first_count ? first[i] : second[i - first_count];
     if (first_count)
-        merge(to, first_count, second_count);
+        merge_lists(to, first_count, second_count);
 }
 
 INLINE void median_block(real results[BLOCK_ROWS], const lane *const *rows, int x, int size)
@@ -68,9 +52,9 @@ INLINE void median_block(real results[BLOCK_ROWS], const lane *const *rows, int 
         real *pair = core + j * size;
         load_sorted(pair, rows[3 + j] + x, size);
         load_sorted(pair + size, rows[4 + j] + x, size);
-        merge(pair, size, size);
+        merge_lists(pair, size, size);
         if (j)
-            merge(core, j * size, 2 * size);
+            merge_lists(core, j * size, 2 * size);
     }
     /* With n values still to come, only the middle n + 1 of a list can be the median. */
     int count = FFMIN((size - 3) * size, 3 * size + 1);

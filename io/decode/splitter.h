@@ -3,11 +3,11 @@
  * Each piece is checked against its packets. One that shows damage is decoded again by a single
  * thread, led in by the piece before it, because how FFmpeg conceals damage depends on its threads
  * and on what it decoded last. If the stream turns out not to be one that can be cut, a lone
- * decoder takes over in the same way, and keeps it. The calls are those of io/codec.h. */
-#ifndef HALO_IO_SPLITTER_H
-#define HALO_IO_SPLITTER_H
+ * decoder takes over in the same way, and keeps it. The calls are those of io/decode/codec.h. */
+#ifndef HALO_IO_DECODE_SPLITTER_H
+#define HALO_IO_DECODE_SPLITTER_H
 
-#include "io/decoding.h"
+#include "io/decode/means.h"
 
 struct splitter;
 

@@ -1,7 +1,7 @@
 /* NVIDIA's video decoder, through FFmpeg. Nothing here records a cause: whether a failure matters
  * is for the caller to say. */
-#ifndef HALO_IO_NVDEC_H
-#define HALO_IO_NVDEC_H
+#ifndef HALO_IO_DECODE_NVDEC_H
+#define HALO_IO_DECODE_NVDEC_H
 
 #include <libavcodec/avcodec.h>
 

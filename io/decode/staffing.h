@@ -1,9 +1,9 @@
 /* How many lanes a crew should have. It begins with one, and adds more while they would help and
  * the budget has room: a short clip or a slow encoder never pays for lanes that it cannot use. */
-#ifndef HALO_IO_STAFFING_H
-#define HALO_IO_STAFFING_H
+#ifndef HALO_IO_DECODE_STAFFING_H
+#define HALO_IO_DECODE_STAFFING_H
 
-#include "io/decoding.h"
+#include "io/decode/means.h"
 
 /* Each has its own memory, the host's or the device's. */
 enum lane_kind {

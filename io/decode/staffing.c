@@ -1,4 +1,4 @@
-#include "io/staffing.h"
+#include "io/decode/staffing.h"
 
 #include <math.h>
 #include <time.h>

@@ -1,6 +1,6 @@
 /* What differs between the decoders of FFmpeg 5.1 and 9. */
-#ifndef HALO_IO_COMPAT_DECODING_H
-#define HALO_IO_COMPAT_DECODING_H
+#ifndef HALO_IO_DECODE_COMPAT_H
+#define HALO_IO_DECODE_COMPAT_H
 
 #include <stdbool.h>
 

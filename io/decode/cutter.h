@@ -1,11 +1,11 @@
 /* Cuts a stream of packets into pieces, for as long as that is sure to change no frame. Where it
  * cuts and where it gives up depend on the packets alone. */
-#ifndef HALO_IO_CUTTER_H
-#define HALO_IO_CUTTER_H
+#ifndef HALO_IO_DECODE_CUTTER_H
+#define HALO_IO_DECODE_CUTTER_H
 
 #include <libavcodec/avcodec.h>
 
-#include "io/piece.h"
+#include "io/decode/piece.h"
 
 /* The owner sets the first two fields, and zeroes the rest. */
 struct cutter {

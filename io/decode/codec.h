@@ -1,11 +1,11 @@
 /* One of FFmpeg's video decoders, in software or on NVDEC, watched for signs of damage. Failures
  * record no cause. AVERROR(ENOSYS) means that NVDEC cannot take the stream. */
-#ifndef HALO_IO_CODEC_H
-#define HALO_IO_CODEC_H
+#ifndef HALO_IO_DECODE_CODEC_H
+#define HALO_IO_DECODE_CODEC_H
 
 #include <libavformat/avformat.h>
 
-#include "io/nvdec.h"
+#include "io/decode/nvdec.h"
 
 struct codec;
 

@@ -1,4 +1,4 @@
-#include "io/lane.h"
+#include "io/decode/lane.h"
 
 enum {
     MAX_HELD_PICTURES = 16, /* by an H.264 decoder, to put them in order */

@@ -1,4 +1,4 @@
-#include "io/nvdec.h"
+#include "io/decode/nvdec.h"
 
 #include <dlfcn.h>
 
@@ -10,7 +10,7 @@
 typedef void *CUcontext, *CUstream;
 #include <libavutil/hwcontext_cuda.h>
 
-#include "io/compat_decoding.h"
+#include "io/decode/compat.h"
 #include "io/pixels.h"
 
 /* The parts of libnvcuvid's interface that FFmpeg does not pass on. */

@@ -1,4 +1,4 @@
-#include "io/landmarks.h"
+#include "io/decode/landmarks.h"
 
 #include <string.h>
 

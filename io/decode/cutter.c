@@ -1,6 +1,6 @@
-#include "io/cutter.h"
+#include "io/decode/cutter.h"
 
-#include "io/landmarks.h"
+#include "io/decode/landmarks.h"
 
 enum {
     MIN_PACKETS = 24, /* each piece costs its decoder a pause */

@@ -1,7 +1,7 @@
-#include "io/splitter.h"
+#include "io/decode/splitter.h"
 
-#include "io/crew.h"
-#include "io/cutter.h"
+#include "io/decode/crew.h"
+#include "io/decode/cutter.h"
 #include "io/packet_list.h"
 
 /* Packets that are decoded on the caller's thread, after some of their frames have been given. */

@@ -1,10 +1,10 @@
 /* Lanes that decode pieces side by side, within a budget, for one thread that reads them in order.
  * Lanes take pieces in order too, and the oldest may always go on, so none can starve it. */
-#ifndef HALO_IO_CREW_H
-#define HALO_IO_CREW_H
+#ifndef HALO_IO_DECODE_CREW_H
+#define HALO_IO_DECODE_CREW_H
 
-#include "io/decoding.h"
-#include "io/piece.h"
+#include "io/decode/means.h"
+#include "io/decode/piece.h"
 
 struct crew;
 

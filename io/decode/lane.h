@@ -1,9 +1,9 @@
 /* One decoder of a crew. It decodes whole pieces, on a thread that the crew provides. */
-#ifndef HALO_IO_LANE_H
-#define HALO_IO_LANE_H
+#ifndef HALO_IO_DECODE_LANE_H
+#define HALO_IO_DECODE_LANE_H
 
-#include "io/codec.h"
-#include "io/piece.h"
+#include "io/decode/codec.h"
+#include "io/decode/piece.h"
 
 /* The owner sets the first group of fields, and zeroes the rest. */
 struct lane {

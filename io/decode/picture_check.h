@@ -1,7 +1,7 @@
 /* FFmpeg's HEVC decoder says nothing when a damaged slice ends early, and leaves the rest of the
  * picture as it found it. Marks made beforehand show that. */
-#ifndef HALO_IO_PICTURE_CHECK_H
-#define HALO_IO_PICTURE_CHECK_H
+#ifndef HALO_IO_DECODE_PICTURE_CHECK_H
+#define HALO_IO_DECODE_PICTURE_CHECK_H
 
 #include <stdbool.h>
 

@@ -1,4 +1,4 @@
-#include "io/picture_check.h"
+#include "io/decode/picture_check.h"
 
 #include <string.h>
 

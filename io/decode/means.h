@@ -4,12 +4,12 @@
  *            └─ splitter ─┬─ cutter ── landmarks        packets into pieces
  *                         ├─ crew ── lane ── codec      pieces into frames, side by side
  *                         └─ codec                      whatever the lanes cannot vouch for */
-#ifndef HALO_IO_DECODING_H
-#define HALO_IO_DECODING_H
+#ifndef HALO_IO_DECODE_MEANS_H
+#define HALO_IO_DECODE_MEANS_H
 
 #include <stdatomic.h>
 
-#include "io/codec.h"
+#include "io/decode/codec.h"
 
 /* Counts of pieces, by who decoded them. */
 struct decoding_tally {

@@ -1,4 +1,4 @@
-#include "io/piece.h"
+#include "io/decode/piece.h"
 
 #include <stdlib.h>
 

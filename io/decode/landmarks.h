@@ -1,7 +1,7 @@
 /* What a packet's own bits say about cutting a stream there. Containers flag key frames that later
  * frames look back past, so their word is not taken. */
-#ifndef HALO_IO_LANDMARKS_H
-#define HALO_IO_LANDMARKS_H
+#ifndef HALO_IO_DECODE_LANDMARKS_H
+#define HALO_IO_DECODE_LANDMARKS_H
 
 #include <stdbool.h>
 

@@ -1,4 +1,4 @@
-#include "io/codec.h"
+#include "io/decode/codec.h"
 
 #include <stdatomic.h>
 
@@ -6,8 +6,8 @@
 #include <libavutil/pixdesc.h>
 
 #include "io/compat.h"
-#include "io/compat_decoding.h"
-#include "io/picture_check.h"
+#include "io/decode/compat.h"
+#include "io/decode/picture_check.h"
 #include "io/report.h"
 
 struct codec {

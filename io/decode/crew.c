@@ -1,9 +1,9 @@
-#include "io/crew.h"
+#include "io/decode/crew.h"
 
 #include <libavutil/time.h>
 
-#include "io/lane.h"
-#include "io/staffing.h"
+#include "io/decode/lane.h"
+#include "io/decode/staffing.h"
 
 enum {
     MAX_MEMBERS = 128,

@@ -2,8 +2,8 @@
  *
  * In an open GOP, some pictures follow a key packet but are shown before it, and need the pictures
  * before the cut. They belong to the earlier piece, which therefore overlaps the next. */
-#ifndef HALO_IO_PIECE_H
-#define HALO_IO_PIECE_H
+#ifndef HALO_IO_DECODE_PIECE_H
+#define HALO_IO_DECODE_PIECE_H
 
 #include <stdbool.h>
 
