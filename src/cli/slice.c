@@ -25,9 +25,9 @@ static int estimate_end(struct survey *survey, const struct options *options, in
             : catalog->duration;
     bool is_known = declared > begin && !options->frames &&
                     catalog->duration_estimation_method != AVFMT_DURATION_FROM_BITRATE;
-    *end = span.end;
+    int64_t asked = span.end;
     int err = is_known ? 0 : survey_stretch(survey, &span);
-    *end = FFMAX(begin, FFMIN(*end, is_known ? declared : span.end));
+    *end = FFMAX(begin, FFMIN(asked, is_known ? declared : span.end));
     return err;
 }
 
