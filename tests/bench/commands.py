@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 
 from footage import RATE, Clip, Studio, attempt, print_heading, print_row, verdict
 
-PEER_SECONDS = 25  # a peer that would take longer gets fewer frames
-TRIAL_SECONDS = 1.5
+PEER_SECONDS = 45  # a peer that would take longer keeps the rate of its trial
+TRIAL_SECONDS = 1
 
 
 def taps(width: int, height: int) -> list[list[int]]:
@@ -100,28 +100,28 @@ def ffmpeg_rate(clip: Clip, frames: int, options: list[str]) -> float:
 
 
 def trial(clip: Clip, options: list[str]) -> float:
-    """The rate on enough frames to tell."""
-    frames = 2
-    while (rate := ffmpeg_rate(clip, frames, options)) and frames < clip.frames:
-        if frames / rate > TRIAL_SECONDS:
-            break
-        frames = min(max(int(2 * TRIAL_SECONDS * rate), 3 * frames), clip.frames)
-    return rate
+    """The rate on enough frames to tell, less the start-up, which would favour one route."""
+    frames, rate = 1, ffmpeg_rate(clip, 1, options)
+    if not rate:
+        return 0
+    start_up = 1 / rate
+    while frames < clip.frames and frames / rate < start_up + TRIAL_SECONDS:
+        frames = min(max(int(3 * TRIAL_SECONDS * rate), 2 * frames), clip.frames)
+        rate = ffmpeg_rate(clip, frames, options)
+    return (frames - 1) / (frames / rate - start_up)
 
 
 def peer_rates(job: Job, clip: Clip, on_gpu: bool, seconds: float) -> list[float]:
     """On the CPU and on OpenCL. The faster gets the whole clip, if that is quick enough."""
     routes = [["-vf", job.on_cpu] if job.on_cpu else None]
     if on_gpu:
-        layout = "yuv420p10le" if job.encoding == HEVC else "yuv420p"
-        graph = f"hwupload,{job.on_opencl},hwdownload,format={layout}"
+        layout = "p010le" if job.encoding == HEVC else "yuv420p"
+        graph = f"format={layout},hwupload,{job.on_opencl},hwdownload,format={layout}"
         routes.append(["-init_hw_device", "opencl", "-vf", graph] if job.on_opencl else None)
     rates = [trial(clip, route) if route else 0 for route in routes]
     faster = rates.index(max(rates))
-    if route := routes[faster]:
-        fits = clip.frames < 2 * seconds * rates[faster]
-        frames = clip.frames if fits else int(seconds / 3 * rates[faster]) + 1
-        rates[faster] = ffmpeg_rate(clip, frames, route)
+    if (route := routes[faster]) and clip.frames < seconds * rates[faster]:
+        rates[faster] = ffmpeg_rate(clip, clip.frames, route)
     return rates
 
 
@@ -203,7 +203,7 @@ def bench_gpu(studio: Studio) -> None:
     for job in GPU_JOBS:
         table.row(job)
     for job in OTHER_JOBS:
-        table.row(replace(job, target=2), peer_seconds=2)
+        table.row(replace(job, target=2), peer_seconds=0)
     print_encoding(studio)
 
 
