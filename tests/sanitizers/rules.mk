@@ -24,4 +24,5 @@ test-asan:
 	$(call sanitize,asan,$(ADDRESS_FLAGS),test PYTEST_FLAGS='--ignore tests/cli/test_install.py $(PYTEST_FLAGS)')
 
 test-tsan:
-	$(call sanitize,tsan,-fsanitize=thread,test-cli CLI_TESTS='$(PIPELINE_TESTS:%=tests/cli/test_%.py)')
+	$(call sanitize,tsan,-fsanitize=thread,test HALO_TEST_ONLY='avx2*' \
+		CLI_TESTS='$(PIPELINE_TESTS:%=tests/cli/test_%.py)')
