@@ -101,12 +101,12 @@ void staffing_review(struct staffing *staffing, int piece_frames)
 {
     const struct decoding_means *means = staffing->means;
     bool has_idle_cores = !means->lanes && observe(staffing);
-    if (staffing->sessions && !staffing->nvdec_failed) {
-        /* Even when nothing waits for it, NVDEC frees the cores. */
-        int sessions =
-            staffing->hungry ? staffing->sessions : FFMIN(staffing->sessions, FIRST_SESSIONS);
+    /* Even when nothing waits for it, NVDEC frees the cores. */
+    int sessions =
+        staffing->hungry ? staffing->sessions : FFMIN(staffing->sessions, FIRST_SESSIONS);
+    if (!staffing->nvdec_failed)
         raise_to(staffing, LANE_NVDEC, sessions, piece_frames);
-    } else if (!means->nvdec_only) {
+    if (!means->nvdec_only && (staffing->nvdec_failed || !staffing->wanted[LANE_NVDEC])) {
         int most = FFMAX(staffing->cores / CORES_PER_LANE, 2);
         int lanes = FFMIN(staffing->wanted[LANE_SOFTWARE] + has_idle_cores, most);
         raise_to(staffing, LANE_SOFTWARE, means->lanes ? means->lanes : lanes, piece_frames);

@@ -1,6 +1,6 @@
 """Times whole commands beside FFmpeg's: commands.py HALO CLIP [cpu] [gpu]
 
-Start-up is included. The floor of a row is halo's rate with no filter.
+Start-up is included. A row's floor is decoding alone: halo's rate with no filter.
 """
 
 import statistics
@@ -134,7 +134,7 @@ class Table:
         self.studio, self.on_gpu = studio, on_gpu
         self.floors: dict[tuple[Clip, str], float] = {}
         peers = ["FFmpeg", "FFmpeg, OpenCL"][: 1 + on_gpu]
-        print_heading(f"{title}, frames a second", "halo", *peers, "Floor", "Ratio", "Target")
+        print_heading(f"{title}, frames a second", "halo", *peers, "No filter", "Ratio", "Target")
 
     def rate(self, clip: Clip, chain: str, options: str) -> float:
         options += "" if self.on_gpu else " --backend cpu"

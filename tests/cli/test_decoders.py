@@ -18,7 +18,9 @@ from harness import (
     hashes,
     need_encoder,
     packets,
+    pictures,
     probe,
+    psnr,
     refusal,
     tone,
     words,
@@ -243,6 +245,15 @@ def test_filters_see_across_cuts_as_they_do_in_a_pipe(way):
 def test_rotated_frames_come_out_upright(way):
     ffmpeg("-i", make("a.mp4", X264), "-c copy -metadata:s:v rotate=90 turned.mp4")
     assert_same_as_ffmpeg("turned.mp4", run("turned.mp4", way))
+
+
+@needs_nvdec
+@pytest.mark.parametrize("encoder", ["-c:v mpeg2video -q 3", "-c:v mjpeg -q 3 -color_range pc"])
+def test_nvdec_takes_inexact_codecs_only_if_named(encoder):
+    source = make("a.mkv", encoder, seconds=2)
+    halo(source, "--decoder nvdec -o named.y4m")
+    assert psnr(pictures("named.y4m"), pictures(source)) > 40
+    assert run(source, WAYS["mixed"]).hashes == ffmpeg_hashes(source)
 
 
 @needs_nvdec

@@ -1,4 +1,5 @@
-UNIT_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+NOT_BUILT += $(if $(NVCC),,tests/unit/test_cuda_stream.c)
+UNIT_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(filter-out $(NOT_BUILT),$(wildcard tests/unit/test_*.c)))
 UNIT_SUPPORT := $(call objects,$(wildcard tests/unit/support/*.c))
 
 $(UNIT_PROGRAMS): %: %.o $(UNIT_SUPPORT) $(BUILD)/libhalo.a
