@@ -64,10 +64,11 @@ static av_always_inline uint64_t reverse_pixels(uint64_t word, int size)
 /* Swaps the corners off the diagonal, of the whole square and then of ever smaller ones. */
 static av_always_inline void transpose_pixels(uint64_t rows[WORD], int size)
 {
+    int side = WORD / size;
 #pragma GCC unroll 3
-    for (int half = WORD / 2 / size; half; half /= 2)
+    for (int half = side / 2; half; half /= 2)
 #pragma GCC unroll 8
-        for (int i = 0; i < WORD / size; i++)
+        for (int i = 0; i < side; i++)
             if (!(i & half)) {
                 int shift = 8 * half * size;
                 uint64_t difference = (rows[i] >> shift ^ rows[i + half]) & even_runs(half * size);

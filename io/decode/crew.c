@@ -35,9 +35,12 @@ struct crew {
 
 /* ---- A lane's thread ---- */
 
-static int64_t *account_of(struct crew *crew, const AVFrame *frame)
+/* `sign` is 1 for a frame that the crew has gained, and -1 for one that it has parted with. */
+static void account_for(struct crew *crew, const AVFrame *frame, int sign)
 {
-    return &crew->held[frame_is_on_device(frame) ? LANE_NVDEC : LANE_SOFTWARE];
+    if (frame)
+        crew->held[frame_is_on_device(frame) ? LANE_NVDEC : LANE_SOFTWARE] +=
+            sign * staffing_frame_bytes(frame->format, frame->width, frame->height);
 }
 
 static bool must_pause(const struct member *member, const struct piece *piece)
@@ -54,9 +57,7 @@ static bool hand_in(struct lane *lane, struct piece *piece, AVFrame **frame)
     struct member *member = (struct member *)lane;
     struct crew *crew = member->crew;
     pthread_mutex_lock(&crew->lock);
-    const AVFrame *kept = piece_accept(piece, frame);
-    if (kept)
-        *account_of(crew, kept) += (int64_t)kept->buf[0]->size;
+    account_for(crew, piece_accept(piece, frame), 1);
     if (piece == crew->oldest)
         pthread_cond_signal(&crew->progress_made);
     while (!piece->is_irregular && must_pause(member, piece))
@@ -229,10 +230,8 @@ static struct piece *remove_oldest(struct crew *crew)
     crew->piece_count--;
     crew->held[LANE_SOFTWARE] -= (int64_t)piece->packet_bytes;
     for (int i = piece->delivered; i < piece->decoded; i++) {
-        AVFrame **unsettled = &piece->frames[i].frame;
-        if (*unsettled)
-            *account_of(crew, *unsettled) -= (int64_t)(*unsettled)->buf[0]->size;
-        av_frame_free(unsettled);
+        account_for(crew, piece->frames[i].frame, -1);
+        av_frame_free(&piece->frames[i].frame);
     }
     return piece;
 }
@@ -249,9 +248,8 @@ AVFrame *crew_take_frame(struct crew *crew, struct piece **spent)
         pthread_cond_wait(&crew->progress_made, &crew->lock);
         crew->staffing.waited += av_gettime_relative() - began;
     }
-    if (frame)
-        *account_of(crew, frame) -= (int64_t)frame->buf[0]->size;
-    else
+    account_for(crew, frame, -1);
+    if (!frame)
         *spent = remove_oldest(crew);
     pthread_cond_broadcast(&crew->room_made);
     pthread_mutex_unlock(&crew->lock);

@@ -46,14 +46,20 @@ static int count_sessions(const struct decoding_means *means, const AVCodecParam
     return software_lanes && in_software < 2 * sessions * SESSION_SECONDS ? 0 : sessions;
 }
 
+int64_t staffing_frame_bytes(enum AVPixelFormat format, int width, int height)
+{
+    int bytes = av_image_get_buffer_size(format, FFALIGN(width, 128), FFALIGN(height, 32), 1);
+    return FFMAX(bytes, 1);
+}
+
 void staffing_init(struct staffing *staffing, const struct decoding_means *means,
                    const AVCodecParameters *stream)
 {
-    int bytes = av_image_get_buffer_size(stream->format, stream->width, stream->height, 128);
+
     *staffing = (struct staffing){
         .means = means,
         .cores = av_cpu_count(),
-        .frame_bytes = FFMAX(bytes, 1),
+        .frame_bytes = staffing_frame_bytes(stream->format, stream->width, stream->height),
         .sessions = count_sessions(means, stream),
         .hungry = means->lanes,
         .reviewed_at = av_gettime_relative(),

@@ -26,6 +26,9 @@ struct staffing {
     int64_t waited; /* the crew adds the time that it spends waiting for frames */
 };
 
+/* With the padding that decoders add. */
+int64_t staffing_frame_bytes(enum AVPixelFormat format, int width, int height);
+
 void staffing_init(struct staffing *staffing, const struct decoding_means *means,
                    const AVCodecParameters *stream);
 
