@@ -11,7 +11,7 @@ typedef void *CUcontext, *CUstream;
 #include <libavutil/hwcontext_cuda.h>
 
 #include "io/decode/compat.h"
-#include "io/pixels.h"
+#include "io/picture/pixels.h"
 
 /* The parts of libnvcuvid's interface that FFmpeg does not pass on. */
 struct cuvid_capabilities {

@@ -5,7 +5,7 @@
 
 #include <libavcodec/avcodec.h>
 
-#include "io/mover.h"
+#include "io/picture/mover.h"
 
 /* Zero-initialise it. Once it has started, decoders on any threads may share it. */
 struct nvdec {

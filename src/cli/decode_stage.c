@@ -4,7 +4,7 @@
 
 #include "cli/deferral.h"
 #include "cli/stop.h"
-#include "io/decoder.h"
+#include "io/decode/decoder.h"
 #include "io/timing.h"
 
 struct video_track {

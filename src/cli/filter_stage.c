@@ -3,7 +3,7 @@
 #include <libavutil/time.h>
 
 #include "cli/track_filter.h"
-#include "io/orient.h"
+#include "io/picture/orient.h"
 
 struct filtering {
     const struct filter_stage *stage;

@@ -6,8 +6,8 @@
 #include <libavutil/pixdesc.h>
 #include <libavutil/time.h>
 
-#include "io/catalog.h"
-#include "io/frame_pool.h"
+#include "io/input/catalog.h"
+#include "io/picture/frame_pool.h"
 #include "io/timing.h"
 
 /* Seconds, as measured on a server with an H100. */

@@ -6,7 +6,7 @@
 
 #include "cli/forecast.h"
 #include "cli/stop.h"
-#include "io/catalog.h"
+#include "io/input/catalog.h"
 #include "io/report.h"
 
 #define DEFAULT_HOST_BUDGET INT64_C(2000000000)

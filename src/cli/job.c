@@ -4,8 +4,8 @@
 
 #include "cli/fingerprint.h"
 #include "cli/stop.h"
-#include "io/camera.h"
-#include "io/network.h"
+#include "io/input/camera.h"
+#include "io/input/network.h"
 #include "io/timing.h"
 
 /* How long a reader that has stopped reading may hold up the end. */

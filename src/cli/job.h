@@ -7,8 +7,8 @@
 #include "cli/hardware.h"
 #include "cli/slice.h"
 #include "display/window.h"
-#include "io/sink.h"
-#include "io/source.h"
+#include "io/input/source.h"
+#include "io/output/sink.h"
 
 struct job {
     const struct options *options;

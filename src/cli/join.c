@@ -1,7 +1,7 @@
 #include "cli/join.h"
 
 #include "cli/stop.h"
-#include "io/part_reader.h"
+#include "io/output/part_reader.h"
 #include "io/report.h"
 
 static int refuse_to_overwrite_parts(const struct location *output, const struct options *options)

@@ -7,7 +7,7 @@
 #include "cli/join.h"
 #include "cli/pipeline.h"
 #include "cli/stop.h"
-#include "io/camera.h"
+#include "io/input/camera.h"
 
 enum exit_status {
     EXIT_DONE = 0,

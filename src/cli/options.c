@@ -8,7 +8,7 @@
 #include <libavutil/parseutils.h>
 #include <libavutil/pixdesc.h>
 
-#include "io/part.h"
+#include "io/output/part.h"
 #include "io/report.h"
 #include "io/timing.h"
 

@@ -4,7 +4,7 @@
 
 #include "display/tone_map.h"
 #include "display/window.h"
-#include "io/convert.h"
+#include "io/picture/convert.h"
 
 /* Zero-initialise it, and set `window`. */
 struct screen {

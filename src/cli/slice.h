@@ -6,8 +6,8 @@
 #define HALO_CLI_SLICE_H
 
 #include "cli/options.h"
-#include "io/part.h"
-#include "io/survey.h"
+#include "io/input/survey.h"
+#include "io/output/part.h"
 
 /* Zero-initialise it. Times are on the source's clock. */
 struct slice {

@@ -6,7 +6,7 @@
 
 #include "cli/queue.h"
 #include "display/speaker.h"
-#include "io/audio_decoder.h"
+#include "io/decode/audio_decoder.h"
 
 /* Zero-initialise it. */
 struct soundtrack {

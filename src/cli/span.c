@@ -1,7 +1,7 @@
 #include "cli/span.h"
 
-#include "io/catalog.h"
 #include "io/compat.h"
+#include "io/input/catalog.h"
 #include "io/timing.h"
 
 #define LONGEST_SNAP (100 * MILLISECOND)

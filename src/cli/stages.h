@@ -6,7 +6,7 @@
 #include "cli/hardware.h"
 #include "cli/span.h"
 #include "cli/stats.h"
-#include "io/source.h"
+#include "io/input/source.h"
 
 struct read_stage {
     struct source *source;

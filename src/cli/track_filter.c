@@ -6,9 +6,9 @@
 #include <libavutil/imgutils.h>
 
 #include "io/compat.h"
-#include "io/ingest.h"
-#include "io/mask.h"
-#include "io/pixels.h"
+#include "io/input/mask.h"
+#include "io/picture/ingest.h"
+#include "io/picture/pixels.h"
 #include "io/report.h"
 #include "io/timing.h"
 

@@ -5,7 +5,7 @@
 
 #include "cli/hardware.h"
 #include "cli/queue.h"
-#include "io/sink.h"
+#include "io/output/sink.h"
 
 struct track_filter;
 
