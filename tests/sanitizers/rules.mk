@@ -20,9 +20,14 @@ endef
 ADDRESS_FLAGS := -fsanitize=address,undefined -fno-sanitize-recover=all
 PIPELINE_TESTS := $(patsubst %,tests/cli/test_%.py,decoders safety live time tracks)
 
+# FFmpeg then starts no threads of its own, whose ordering the sanitizer cannot see. halo's still
+# run, and races between them show whether or not they happen.
+ONE_CORE = taskset -c $(shell sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)
+
 test-asan:
 	$(call sanitize,asan,$(ADDRESS_FLAGS),test PYTEST_FLAGS='--ignore tests/cli/test_install.py $(PYTEST_FLAGS)')
 
 test-tsan:
 	$(call sanitize,tsan,-fsanitize=thread,test-unit HALO_TEST_ONLY='avx2*')
-	$(call sanitize,tsan,-fsanitize=thread,test-cli CLI_TESTS='$(PIPELINE_TESTS)',races)
+	$(call sanitize,tsan,-fsanitize=thread,test-cli CLI_TESTS='$(PIPELINE_TESTS)' \
+		PYTHON='$(ONE_CORE) $(PYTHON)',races)
