@@ -74,8 +74,7 @@ def test_writes_fail(output, once):
     assert_fails_cleanly("write", job, output, ["No space left"], once)
 
 
-@pytest.fixture
-def opencl():
+def need_opencl():
     if b"\nopencl  0" not in halo("--list-devices").stdout:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("no OpenCL device")
 
@@ -84,17 +83,17 @@ OPENING = ["clCreateContext", "clCreateCommandQueue", "clCreateBuffer", "clCreat
 RUNNING = ["clSetKernelArg", "clFlush", "clWaitForEvents"]
 
 
-@pytest.mark.usefixtures("opencl")
 @pytest.mark.parametrize("call", OPENING + RUNNING)
 def test_device_calls_fail(call):
+    need_opencl()
     job = [DEMO, *words([f"{CHAIN} --backend opencl --frames 4"])]
     assert_fails_cleanly(call, job, "y4m", [f"{call} failed", "cannot pin"])
 
 
-@pytest.mark.usefixtures("opencl")
 @pytest.mark.parametrize("call", OPENING)
 def test_a_gpu_that_cannot_start_or_has_no_room_gives_way(call, monkeypatch):
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")  # which hides NVIDIA's OpenCL as well
+    need_opencl()
     job = f"{CHAIN} --live --frames 3 --format framemd5 -o -"  # live, so that auto wants a GPU
     result = next(runs_with_fault(call, DEMO, job))
     assert result.returncode == 0, result.stderr
