@@ -2,6 +2,7 @@
 
 #include "io/compat.h"
 #include "io/decode/decoder.h"
+#include "io/decode/landmarks.h"
 #include "io/input/camera.h"
 #include "io/input/reconnect.h"
 #include "io/input/timeline.h"
@@ -16,6 +17,7 @@
 
 enum {
     MAX_BACKLOG_BYTES = 64 << 20,
+    MAX_REORDERED_FRAMES = 16,
     MAX_READ_ERRORS = 100, /* in a row, before the rest of the input is given up */
 };
 
@@ -258,6 +260,17 @@ static bool is_key_frame(struct source *source, const AVPacket *packet)
            (source->scouted->pict_type == AV_PICTURE_TYPE_I || frame_is_key(source->scouted));
 }
 
+/* After a key frame in an open GOP of H.264, FFmpeg drops the pictures that it still holds if the
+ * stream ends before that key frame has come out. So decoding begins at one that is further back.
+ */
+static bool is_too_near(const struct source *source, const AVPacket *key, int64_t target)
+{
+    const AVStream *track = source->catalog->streams[source->main_track];
+    int64_t lead = MAX_REORDERED_FRAMES * track_period(track);
+    return track->codecpar->codec_id == AV_CODEC_ID_H264 && packet_start(key) > target - lead &&
+           !landmarks_find(track->codecpar, key).restarts;
+}
+
 static bool backlog_has_room(const struct source *source)
 {
     return source->video_backlog.bytes + source->other_backlog.bytes < MAX_BACKLOG_BYTES;
@@ -279,7 +292,8 @@ static int scan(struct source *source, int64_t target)
             continue;
         }
         passed = packet_start(packet) > target;
-        if (!passed && packet->pts != AV_NOPTS_VALUE && is_key_frame(source, packet)) {
+        if (!passed && packet->pts != AV_NOPTS_VALUE && !is_too_near(source, packet, target) &&
+            is_key_frame(source, packet)) {
             packet_list_clear(&source->video_backlog);
             source->demuxer.damaged = false;
             found = true;

@@ -56,3 +56,6 @@ def x_server():
 @pytest.fixture
 def display(x_server, isolated, monkeypatch):
     monkeypatch.setenv("DISPLAY", x_server)
+    if SANITIZED:
+        leaks = ROOT / "tests" / "sanitizers" / "window_leaks.txt"
+        monkeypatch.setenv("LSAN_OPTIONS", f"suppressions={leaks}:print_suppressions=0")

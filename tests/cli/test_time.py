@@ -159,6 +159,7 @@ def test_edit_list_hides_the_same_frames():
         ("in.mp4", "-g 12"),
         ("in.mp4", "-g 1000 -sc_threshold 0"),
         ("in.mkv", "-g 12 -x264-params open-gop=1 -output_ts_offset 7"),
+        ("in.mkv", "-g 12 -x264-params open-gop=1 -threads 1"),
         ("in.mkv", "-c:v libx265 -x265-params keyint=12:log-level=none"),
         ("in.ts", "-c:v mpeg2video -bf 2 -g 12"),
         ("in.mpg", "-c:v mpeg2video -bf 2 -g 12"),
@@ -177,6 +178,7 @@ def test_spans_are_frame_exact(source, options):
     assert halo_hashes(source, "--start 0.04 --duration 0.2") == whole[1:6]
     assert halo_hashes(source, "--start 3.81 --duration 1") == whole[96:121]
     assert halo_hashes(source, "--start 0:04.72 --frames 3 --duration 9") == whole[118:121]
+    assert halo_hashes(source, "--start 5.76") == whole[144:]
     assert halo_hashes(source, "--start 5.96") == whole[149:]
     if source != "in.mp4":
         piped = Path(source).read_bytes()
