@@ -6,7 +6,7 @@ import pytest
 
 pytest.register_assert_rewrite("faithful", "harness", "parts")
 
-from harness import HALO, need_tools, words  # noqa: E402
+from harness import HALO, ROOT, SANITIZED, need_tools, words  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
