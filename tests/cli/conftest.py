@@ -1,12 +1,14 @@
 """Every test runs in an empty folder of its own, with no display and no sound device."""
 
+import glob
+import os
 import subprocess
 
 import pytest
 
 pytest.register_assert_rewrite("faithful", "harness", "parts")
 
-from harness import HALO, ROOT, SANITIZED, need_tools, words  # noqa: E402
+from harness import HALO, SANITIZED, need_tools, words  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
@@ -56,6 +58,7 @@ def x_server():
 @pytest.fixture
 def display(x_server, isolated, monkeypatch):
     monkeypatch.setenv("DISPLAY", x_server)
-    if SANITIZED:
-        leaks = ROOT / "tests" / "sanitizers" / "window_leaks.txt"
-        monkeypatch.setenv("LSAN_OPTIONS", f"suppressions={leaks}:print_suppressions=0")
+    # Mesa's driver leaks, and a suppression can name it only if it is still loaded at the end.
+    if SANITIZED and (drivers := glob.glob("/usr/lib/*/dri/swrast_dri.so")):
+        monkeypatch.setenv("LD_PRELOAD", drivers[0])
+        monkeypatch.setenv("ASAN_OPTIONS", os.environ["ASAN_OPTIONS"] + ":verify_asan_link_order=0")
