@@ -33,6 +33,11 @@ struct crew {
     bool dismissed;
 };
 
+static int lane_count(const struct crew *crew)
+{
+    return crew->active[LANE_SOFTWARE] + crew->active[LANE_NVDEC];
+}
+
 /* ---- A lane's thread ---- */
 
 /* `sign` is 1 for a frame that the crew has gained, and -1 for one that it has parted with. */
@@ -46,7 +51,7 @@ static void account_for(struct crew *crew, const AVFrame *frame, int sign)
 static bool must_pause(const struct member *member, const struct piece *piece)
 {
     const struct crew *crew = member->crew;
-    bool alone = crew->active[LANE_SOFTWARE] + crew->active[LANE_NVDEC] == 1;
+    bool alone = lane_count(crew) == 1;
     int64_t room = staffing_room(&crew->staffing, member->kind, crew->active[member->kind]);
     return !crew->dismissed && piece->ready >= READY_FRAMES &&
            (alone || crew->held[member->kind] >= room);
@@ -154,11 +159,6 @@ static bool hire(struct crew *crew, enum lane_kind kind)
     crew->hired[kind]++;
     crew->active[kind]++;
     return true;
-}
-
-static int lane_count(const struct crew *crew)
-{
-    return crew->active[LANE_SOFTWARE] + crew->active[LANE_NVDEC];
 }
 
 static void review_staff(struct crew *crew)

@@ -61,8 +61,7 @@ int ingest_frame(struct ingest *ingest, AVFrame **frame, enum AVPixelFormat *nat
         return fail(AVERROR(ENOSYS), "cannot filter %s pixels as they are; try --ingest bgr",
                     av_get_pix_fmt_name(decoded));
     *native = !ingest->as_bgr && is_reversible(decoded, working) ? decoded : working;
-    struct orientation turn = frame_orientation(*frame);
-    bool is_fit = working == decoded && !turn.transpose && !turn.flip_x && !turn.flip_y;
+    bool is_fit = working == decoded && orientation_is_upright(frame_orientation(*frame));
     int err = is_fit ? 0 : ingest_download(ingest, *frame);
     if (err >= 0)
         err = convert(&ingest->converter, frame, picture_shape_as(*frame, working));

@@ -168,7 +168,7 @@ int orient(struct frame_pool *pool, AVFrame **frame)
 {
     AVFrame *stored = *frame, *upright;
     struct orientation turn = frame_orientation(stored);
-    if (!turn.transpose && !turn.flip_x && !turn.flip_y)
+    if (orientation_is_upright(turn))
         return 0;
     int err = frame_pool_get(pool, &upright, stored, stored->format,
                              turn.transpose ? stored->height : stored->width,

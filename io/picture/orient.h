@@ -12,6 +12,11 @@ struct orientation {
     bool transpose, flip_x, flip_y;
 };
 
+static inline bool orientation_is_upright(struct orientation turn)
+{
+    return !turn.transpose && !turn.flip_x && !turn.flip_y;
+}
+
 /* All false if the frame is upright, or if its matrix is not made of quarter turns and flips. */
 struct orientation frame_orientation(const AVFrame *frame);
 
