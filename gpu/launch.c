@@ -82,7 +82,6 @@ static void shape_small_tile(struct planning p, int radius, bool bytes)
     p.a->tile_height = p.launch->threads / runs * THREAD_ROWS;
     p.launch->shared_bytes = (runs + 2) * (p.a->tile_height + 2 * radius) * CHUNK_BYTES;
     p.launch->can_sum_frames = !bytes;
-    p.a->awaits_later = bytes;
     p.a->stays_in_range =
         bytes && is_mean(p.pass) && p.a->in[0].samples.zero == p.a->out[0].samples.zero;
 }
@@ -273,6 +272,7 @@ void launch_plan(struct launch *launch, const struct pass *pass, struct gpu_limi
     a->radius_y = pass->radius_y;
     a->border = pass->border;
     a->input_count = pass->input_count;
+    a->reads_only_input = pass->input_count == 1 && a->in[0].space == SPACE_INPUT;
     a->gain = pass->gain;
     a->bias = pass->bias;
     a->weight_count = pass->weight_count;

@@ -87,7 +87,7 @@ struct arguments {
     int stays_in_range;             /* the results need no clamping */
 
     /* What most kernels read lies together, since the cache of constants is tiny. */
-    int awaits_later; /* the body awaits the earlier launch by itself */
+    int reads_only_input;
     int x0, y0, x1, y1;
     int tile_width, tile_height;
     int radius_x, radius_y, border;

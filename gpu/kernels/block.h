@@ -16,6 +16,16 @@ struct block {
     int x, y; /* of the tile's first output */
 };
 
+/* No launch writes the frame's own planes. So one that reads nothing else runs beside those before
+ * it, and waits for them only when it comes to write. */
+INLINE void begin_block(const struct arguments *a)
+{
+    if (a->reads_only_input)
+        ADMIT_NEXT_LAUNCH();
+    else
+        AWAIT_EARLIER_LAUNCH();
+}
+
 /* Defines one row of the catalogue. */
 #define DEFINE_KERNEL(name, body, size, threads, blocks)                                           \
     KERNEL(threads, blocks)                                                                        \
@@ -33,9 +43,7 @@ struct block {
                                      threads,                                                      \
                                      a.x0 + BLOCK_X * a.tile_width,                                \
                                      a.y0 + BLOCK_Y * a.tile_height };                             \
-        if (!a.awaits_later) {                                                                     \
-            AWAIT_EARLIER_LAUNCH();                                                                \
-        }                                                                                          \
+        begin_block(&a);                                                                           \
         body(&block, size);                                                                        \
     }
 

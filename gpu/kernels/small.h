@@ -132,13 +132,10 @@ INLINE void sum_runs(float *sums, const struct runs *r, int kind)
         sum_separable_runs(sums, r, kind == SMALL_SYMMETRIC);
 }
 
-/* Its blocks all start together, and wait for memory together. But the input is the frame's own,
- * which no launch writes, so that can go on while the launch before is still summing. */
 INLINE void byte_tile(const struct block *b, int kind, int radius)
 {
     const struct arguments *a = b->a;
     struct runs r = load_runs(b, SAMPLE_U8, radius);
-    ADMIT_NEXT_LAUNCH();
     float sums[SMALL_SUMS] = { 0 };
     sum_runs(sums, &r, kind);
     scale_sums(sums, SMALL_SUMS, a->gain, a->bias);

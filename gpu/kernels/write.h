@@ -103,6 +103,7 @@ INLINE void write_block(const struct block *b, struct operand operand, int x, in
                         const float *values, int width, int rows)
 {
     struct image image = image_of(b, operand);
+    AWAIT_EARLIER_LAUNCH();
     if (operand.samples.type == SAMPLE_U8)
         write_block_as(SAMPLE_U8, b, image, x, y, values, width, rows);
     else if (operand.samples.type == SAMPLE_U16)
