@@ -19,19 +19,20 @@ static int choose_isa(struct cpu_device *cpu, const char *wanted, const char **n
     const struct {
         const char *name;
         cpu_kernel *const *kernels;
+        int lanes;
         bool present;
     } isas[] = {
 #ifdef __x86_64__
-        { "avx512", cpu_kernels_avx512,
+        { "avx512", cpu_kernels_avx512, 16,
           __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
               __builtin_cpu_supports("avx512vl") },
-        { "avx2", cpu_kernels_avx2,
+        { "avx2", cpu_kernels_avx2, 8,
           __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") },
 #else
-        { "avx512", NULL, false },
-        { "avx2", NULL, false },
+        { "avx512", NULL, 0, false },
+        { "avx2", NULL, 0, false },
 #endif
-        { "baseline", cpu_kernels_baseline, true },
+        { "baseline", cpu_kernels_baseline, 4, true },
     };
     for (size_t i = 0; i < FF_ARRAY_ELEMS(isas); i++) {
         if (wanted ? strcmp(wanted, isas[i].name) != 0 : !isas[i].present)
@@ -39,6 +40,7 @@ static int choose_isa(struct cpu_device *cpu, const char *wanted, const char **n
         if (!isas[i].present)
             return FAILURE(error, HALO_UNAVAILABLE, "this processor has no %s", wanted);
         cpu->kernels = isas[i].kernels;
+        cpu->machine.lanes = isas[i].lanes;
         *name = isas[i].name;
         return HALO_OK;
     }
@@ -64,12 +66,13 @@ static int open_device(struct halo_device **device, const struct halo_device_par
     int status = choose_isa(cpu, params->isa, &isa, error);
     if (status < 0)
         return status;
-    cpu->threads = FFMIN(params->threads ? params->threads : av_cpu_count(), MAX_THREADS);
-    snprintf(cpu->base.info.name, sizeof cpu->base.info.name, "%s, %d thread%s", isa, cpu->threads,
-             cpu->threads == 1 ? "" : "s");
-    cpu->pool = pool_open(cpu->threads);
+    int threads = cpu->machine.threads =
+        FFMIN(params->threads ? params->threads : av_cpu_count(), MAX_THREADS);
+    snprintf(cpu->base.info.name, sizeof cpu->base.info.name, "%s, %d thread%s", isa, threads,
+             threads == 1 ? "" : "s");
+    cpu->pool = pool_open(threads);
     if (!cpu->pool)
-        return FAILURE(error, HALO_NO_MEMORY, "cannot start %d threads; use fewer", cpu->threads);
+        return FAILURE(error, HALO_NO_MEMORY, "cannot start %d threads; use fewer", threads);
     return HALO_OK;
 }
 

@@ -9,7 +9,7 @@ struct cpu_device {
     struct halo_device base;
     cpu_kernel *const *kernels;
     struct pool *pool;
-    int threads;
+    struct machine machine;
 };
 
 int cpu_open_runner(struct runner **base, struct halo_device *device, const struct plan *plan,

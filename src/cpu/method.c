@@ -13,6 +13,8 @@
 #define MIN_BOX_RADII 6
 #define MIN_WHOLE_DENSE_RADIUS 2
 
+#define WHOLE_TAP_COST 0.7 /* beside a tap in floats */
+
 /* The least power of two that makes whole numbers of the weights, or infinity if none is small. */
 static double whole_scale(const float *weights, int count)
 {
@@ -67,11 +69,16 @@ static bool runs_as_box(struct method *method, const struct pass *pass, struct s
            find_steps(&method->across, row, pass->radius_x);
 }
 
+static bool sums_exactly(const struct pass *pass, struct samples samples)
+{
+    return greatest_sample(samples) * growth(pass->weights, pass->weight_count) <= EXACT_LIMIT;
+}
+
 static bool runs_in_integers(const struct pass *pass, struct samples samples)
 {
     double sample = greatest_sample(samples), sum = growth(pass->weights, pass->weight_count);
     return pass->radius_x >= MIN_WHOLE_DENSE_RADIUS && fmax(sample, sum) <= INT16_MAX &&
-           sample * sum <= EXACT_LIMIT;
+           sums_exactly(pass, samples);
 }
 
 static bool make_whole_taps(struct method *method, const struct pass *pass)
@@ -82,6 +89,46 @@ static bool make_whole_taps(struct method *method, const struct pass *pass)
     for (int i = 0; method->taps && i < pass->weight_count; i++)
         method->taps[i + i / width] = pass->weights[i] * method->scale;
     return method->taps;
+}
+
+/* In taps of the direct sum, for a picture whose every tile runs from black to white. */
+static double cost_of_estimates(const struct estimate *estimate, const struct plan *plan,
+                                const struct pass *pass, int threads)
+{
+    struct samples codes = plan->planes[pass->outputs[0]].samples;
+    if (codes.type == SAMPLE_F32)
+        return INFINITY;
+    struct sample_range range = { codes.max / 2.0 - codes.zero, codes.max / 2.0 };
+    int band_rows = FFMAX((pass->area.y1 - pass->area.y0) / threads, 1);
+    int rows = FFMIN(estimate->length - 2 * pass->radius_y, band_rows);
+    double cost = estimate_cost(estimate, pass, pass->area.x1 - pass->area.x0, rows,
+                                estimate_bound(estimate, pass, rows, range));
+    /* An earlier pass's results would take a trip through memory. */
+    return cost + (plan->planes[pass->inputs[0]].producer < 0 ? 0 : 3 * estimate->lanes);
+}
+
+static bool choose_dense(struct method *method, const struct plan *plan, const struct pass *pass,
+                         struct machine machine)
+{
+    struct samples samples = plan->planes[pass->inputs[0]].samples;
+    bool in_integers = runs_in_integers(pass, samples);
+    struct estimate estimate = {
+        /* Tiles then overlap by under a quarter; longer ones would only leave the cache. */
+        .length = FFMIN(estimate_length(pass, 6 * pass->radius_y + 4), MAX_TRANSFORM_LENGTH),
+        .lanes = machine.lanes,
+        .exact = sums_exactly(pass, samples),
+    };
+    double direct_cost = pass->weight_count * (in_integers ? WHOLE_TAP_COST : 1);
+    if (cost_of_estimates(&estimate, plan, pass, machine.threads) < direct_cost) {
+        method->kernel = KERNEL_ESTIMATED_DENSE;
+        method->estimate = estimate;
+        method->tile_rows = estimate.length - 2 * pass->radius_y;
+        return estimate_make_tables(&method->estimate, pass);
+    }
+    if (!in_integers)
+        return true;
+    method->kernel = KERNEL_WHOLE_DENSE;
+    return make_whole_taps(method, pass);
 }
 
 /* Whether each neighbour has an opposite, as far from the other end of the list. */
@@ -99,7 +146,8 @@ static bool has_mutual_weights(const struct pass *pass)
     return mutual;
 }
 
-bool method_choose(struct method *method, const struct plan *plan, const struct pass *pass)
+bool method_choose(struct method *method, const struct plan *plan, const struct pass *pass,
+                   struct machine machine)
 {
     *method = (struct method){ .kernel = pass->primitive };
     struct samples samples = plan->planes[pass->inputs[0]].samples;
@@ -112,14 +160,11 @@ bool method_choose(struct method *method, const struct plan *plan, const struct 
         for (int i = pass->weight_count / 2; i < pass->weight_count; i += NEIGHBOUR_FIELDS)
             method->kept_rows += BLOCK_ROWS + pass->weights[i + NEIGHBOUR_Y];
     }
-    if (pass->primitive == PRIMITIVE_DENSE && runs_in_integers(pass, samples)) {
-        method->kernel = KERNEL_WHOLE_DENSE;
-        return make_whole_taps(method, pass);
-    }
-    return true;
+    return pass->primitive != PRIMITIVE_DENSE || choose_dense(method, plan, pass, machine);
 }
 
 void method_free(struct method *method)
 {
     av_freep(&method->taps);
+    estimate_free(&method->estimate);
 }

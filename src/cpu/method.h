@@ -4,12 +4,13 @@
 #ifndef HALO_CPU_METHOD_H
 #define HALO_CPU_METHOD_H
 
-#include "core/plan.h"
+#include "cpu/estimate.h"
 
 /* Each primitive has a kernel of its own number. These are shortcuts for some of their passes. */
 enum {
     KERNEL_BOX = PRIMITIVE_COUNT,
     KERNEL_WHOLE_DENSE,
+    KERNEL_ESTIMATED_DENSE,
     KERNEL_MUTUAL_RANGE,
     KERNEL_COUNT,
 };
@@ -35,10 +36,19 @@ struct method {
     /* Of a whole dense pass: its weights times `scale`, with a zero after each row. */
     int16_t *taps;
     float scale;
+
+    struct estimate estimate;
+    int tile_rows; /* if not 0, it computes so many rows at once, and needs its input whole */
+};
+
+/* What the costs of methods depend on. */
+struct machine {
+    int threads, lanes;
 };
 
 /* False if memory ran out. */
-bool method_choose(struct method *method, const struct plan *plan, const struct pass *pass);
+bool method_choose(struct method *method, const struct plan *plan, const struct pass *pass,
+                   struct machine machine);
 void method_free(struct method *method);
 
 #endif

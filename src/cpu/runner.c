@@ -120,11 +120,13 @@ static void run_band(void *opaque, int task, int thread)
         for (struct strip *strip = strips; strip < strips + count; strip++) {
             const struct pass *pass = strip->pass;
             int lead = schedule->passes[pass - plan->passes].lead;
-            int end = FFMIN(FFMIN(y + STRIP_ROWS, band.y1) + lead, pass->area.y1);
+            int last = FFMIN(band.y1 + lead, pass->area.y1);
+            int end = FFMIN(y + STRIP_ROWS + lead, last);
             if (end <= strip->area.y1)
                 continue;
+            int tile_rows = strip->method->tile_rows;
             strip->area.y0 = strip->area.y1;
-            strip->area.y1 = end;
+            strip->area.y1 = tile_rows ? FFMIN(strip->area.y0 + tile_rows, last) : end;
             cpu->kernels[strip->method->kernel](strip);
         }
     }
@@ -156,7 +158,8 @@ int cpu_open_runner(struct runner **base, struct halo_device *device, const stru
                     int frames_in_flight, struct halo_error *error)
 {
     (void)frames_in_flight;
-    int threads = ((struct cpu_device *)device)->threads;
+    struct machine machine = ((struct cpu_device *)device)->machine;
+    int threads = machine.threads;
     struct cpu_runner *runner = av_mallocz(sizeof *runner);
     if (!runner)
         return OUT_OF_MEMORY(error);
@@ -164,7 +167,7 @@ int cpu_open_runner(struct runner **base, struct halo_device *device, const stru
     runner->base = (struct runner){ .device = device, .capacity = 1 };
     runner->plan = plan;
     runner->strips = av_calloc(threads, plan->pass_count * sizeof *runner->strips);
-    if (!runner->strips || !schedule_make(&runner->schedule, plan, threads))
+    if (!runner->strips || !schedule_make(&runner->schedule, plan, machine))
         return OUT_OF_MEMORY(error);
 
     size_t needed = runner->schedule.shared_bytes + threads * runner->schedule.thread_bytes;

@@ -15,8 +15,10 @@ static bool sweeps(const struct pass *pass)
     return pass->primitive == PRIMITIVE_RESAMPLE || pass->primitive == PRIMITIVE_SLIDE;
 }
 
-static bool reads_in_order(const struct pass *pass)
+static bool reads_in_order(const struct pass *pass, const struct method *method)
 {
+    if (method->tile_rows)
+        return false;
     if (sweeps(pass))
         return !pass->sweep.vertical;
     return !(pass->radius_y && pass->border == BORDER_WRAP);
@@ -48,7 +50,7 @@ static bool assign_stages(struct schedule *s, const struct plan *plan, int *reac
             if (producer < 0 || s->whole[plane])
                 continue;
             int reach = reaches[producer] + pass->radius_y;
-            if (s->stages[producer] == s->stages[p] && reads_in_order(pass) &&
+            if (s->stages[producer] == s->stages[p] && reads_in_order(pass, &s->passes[p].method) &&
                 reach <= MAX_STREAM_REACH)
                 reaches[p] = FFMAX(reaches[p], reach);
             else
@@ -134,6 +136,14 @@ static int window_rows(const struct pass *pass)
     return (2 * pass->radius_y + BLOCK_ROWS) * frames;
 }
 
+static struct ring_place place_window(size_t *used, const struct pass *pass,
+                                      const struct method *method, int width)
+{
+    if (method->kernel == KERNEL_ESTIMATED_DENSE)
+        return place_ring(used, 2 * HALF_TILE, 0, 2 * method->estimate.length);
+    return place_ring(used, width, pass->radius_x, window_rows(pass) + method->kept_rows);
+}
+
 /* A thread runs one stream at a time, so all streams lay their rings over the same memory. */
 static void place_rings(struct schedule *s, const struct plan *plan)
 {
@@ -152,8 +162,7 @@ static void place_rings(struct schedule *s, const struct plan *plan)
             const struct plane *output = &plan->planes[pass->outputs[0]];
             if (s->passes[p].stream != stream)
                 continue;
-            s->passes[p].window = place_ring(&used, output->width, pass->radius_x,
-                                             window_rows(pass) + s->passes[p].method.kept_rows);
+            s->passes[p].window = place_window(&used, pass, &s->passes[p].method, output->width);
             int rows = FFMIN(STRIP_ROWS + 2 * s->passes[p].lead, output->height);
             for (int i = 0; i < pass->output_count && !s->whole[pass->outputs[0]]; i++)
                 s->rings[pass->outputs[i]] = place_ring(&used, output->width, 0, rows);
@@ -183,12 +192,12 @@ static struct band *cut_stream(struct band *band, const struct schedule *s, cons
     return band;
 }
 
-bool schedule_make(struct schedule *s, const struct plan *plan, int threads)
+bool schedule_make(struct schedule *s, const struct plan *plan, struct machine machine)
 {
     s->passes = av_calloc(plan->pass_count, sizeof *s->passes);
     s->stages = av_calloc(plan->pass_count, sizeof *s->stages);
     s->stage_ends = av_calloc(plan->pass_count, sizeof *s->stage_ends);
-    s->bands = av_calloc(plan->pass_count, threads * sizeof *s->bands);
+    s->bands = av_calloc(plan->pass_count, machine.threads * sizeof *s->bands);
     s->whole = av_calloc(plan->plane_count, sizeof *s->whole);
     s->placements = av_calloc(plan->plane_count, sizeof *s->placements);
     s->rings = av_calloc(plan->plane_count, sizeof *s->rings);
@@ -196,6 +205,8 @@ bool schedule_make(struct schedule *s, const struct plan *plan, int threads)
     bool allocated = s->passes && s->stages && s->stage_ends && s->bands && s->whole &&
                      s->placements && s->rings && reaches;
 
+    for (int p = 0; allocated && p < plan->pass_count; p++, s->pass_count++)
+        allocated = method_choose(&s->passes[p].method, plan, &plan->passes[p], machine);
     for (int i = 0; allocated && i < plan->plane_count; i++)
         s->whole[i] = plan->planes[i].home != PLANE_SCRATCH || plan->planes[i].slots > 1;
     while (allocated && assign_stages(s, plan, reaches))
@@ -204,9 +215,6 @@ bool schedule_make(struct schedule *s, const struct plan *plan, int threads)
     if (!allocated)
         return false;
 
-    for (; s->pass_count < plan->pass_count; s->pass_count++)
-        if (!method_choose(&s->passes[s->pass_count].method, plan, &plan->passes[s->pass_count]))
-            return false;
     link_streams(s, plan);
     place_rings(s, plan);
     struct storage_params storage = { .moments = s->stages,
@@ -218,7 +226,7 @@ bool schedule_make(struct schedule *s, const struct plan *plan, int threads)
     for (int stage = 0; stage < s->stage_count; stage++) {
         for (int p = 0; p < plan->pass_count; p++)
             if (s->stages[p] == stage && s->passes[p].stream == p)
-                band = cut_stream(band, s, plan, p, threads);
+                band = cut_stream(band, s, plan, p, machine.threads);
         s->stage_ends[stage] = band - s->bands;
     }
     return true;

@@ -49,7 +49,7 @@ struct schedule {
 };
 
 /* False if memory ran out. Free the schedule either way. */
-bool schedule_make(struct schedule *schedule, const struct plan *plan, int threads);
+bool schedule_make(struct schedule *schedule, const struct plan *plan, struct machine machine);
 void schedule_free(struct schedule *schedule);
 
 #endif

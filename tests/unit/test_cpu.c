@@ -9,6 +9,8 @@
 /* Changes no value, but the next filter then meets floats, for which there are no shortcuts. */
 #define TO_FLOATS "kernel=1:scale=2,kernel=1:scale=0.5,"
 
+static const char *const borders[] = { "mirror", "clamp", "zero", "wrap" };
+
 /* Mostly positive and at most `greatest`, so that bright pictures give the largest sums. */
 static struct weights add_whole_taps(AVBPrint *text, AVLFG *random, int greatest)
 {
@@ -38,7 +40,6 @@ static void whole_taps_on_wide_frames(struct halo_device *device)
 
 static void add_exact_filter(AVBPrint *text, AVLFG *random, int kind)
 {
-    static const char *const borders[] = { "mirror", "clamp", "zero", "wrap" };
     static const char *const names[] = { "box", "median", "kernel", "separable" };
     av_bprintf(text, "%s=border=%s", names[kind], RANDOM_ELEMENT(random, borders));
     int end = random_between(random, 1, 40), middle = random_between(random, 1, 40);
@@ -87,6 +88,136 @@ static void shortcuts_keep_the_bits(struct halo_device *device)
         for (int c = 0; c < 3; c++)
             clip_free(&clips[c]);
         av_bprint_finalize(&text, NULL);
+    }
+}
+
+/* After a filter, this changes no value but makes its results floats, which are never estimated. */
+#define THEN_FLOATS ",kernel=1:scale=2,kernel=1:scale=0.5"
+
+enum taps_kind {
+    POSITIVE,
+    SIGNED,
+    ZERO_SUM,
+    SPARSE,
+    HALVING, /* whole taps, scaled so that a flat odd value gives a tie */
+    TAPS_KINDS,
+};
+
+static void add_large_kernel(AVBPrint *text, AVLFG *random, enum taps_kind kind)
+{
+    int most = random_between(random, 0, 7) ? 33 : 63;
+    int width = random_between(random, 11, most), height = random_between(random, 11, most);
+    double sum = 0;
+    av_bprintf(text, "kernel=");
+    for (int i = 0; i < width * height; i++) {
+        double tap = random_real(random, kind == SIGNED ? -0.6 : kind == ZERO_SUM ? -1 : 0, 1);
+        if (kind == ZERO_SUM && i == width * height - 1)
+            tap = -sum;
+        else if (kind == SPARSE && i % 7)
+            tap = 0;
+        else if (kind == HALVING)
+            tap = (int)(9 * tap);
+        sum += tap;
+        av_bprintf(text, "%.9g%c", tap, (i + 1) % width ? ' ' : ';');
+    }
+    if (kind == ZERO_SUM)
+        av_bprintf(text, ":scale=0.02:bias=%g", random_between(random, 200, 203) / 2.0);
+    else if (kind == HALVING)
+        av_bprintf(text, ":scale=%.17g", 0.5 / sum);
+    av_bprintf(text, ":border=%s", RANDOM_ELEMENT(random, borders));
+}
+
+enum picture_kind {
+    NOISE,
+    FLAT,
+    NEAR_BLACK,
+    NEAR_WHITE,
+    CHECKERS, /* whose mean is a tie */
+    PATCHES,  /* of noise and of flat, so that ties fill only parts of a tile */
+    PICTURE_KINDS,
+};
+
+static int code_at(enum picture_kind kind, int x, int y, int top, AVLFG *random)
+{
+    if (kind == FLAT || (kind == PATCHES && (x / 150 + y / 70) % 2))
+        return top / 2;
+    if (kind == NEAR_BLACK || kind == NEAR_WHITE)
+        return abs((kind == NEAR_WHITE) * top - random_between(random, 0, 1));
+    return kind == CHECKERS ? (x + y) % 2 * top : random_between(random, 0, top);
+}
+
+static void fill_picture(struct clip *clip, enum picture_kind kind, AVLFG *random)
+{
+    for (int c = 0; c < clip->pixels->nb_components; c++)
+        for (int y = 0; y < clip_height(clip, c); y++)
+            for (int x = 0; x < clip_width(clip, c); x++)
+                clip_set(clip, 0, c, x, y, code_at(kind, x, y, clip_top_code(clip), random));
+}
+
+/* Frees the input and the text. */
+static void compare_with_direct_sums(struct halo_device *device, struct clip *input, AVBPrint *text,
+                                     AVLFG *random)
+{
+    struct clip estimated = clip_make(input->format, 1, NULL, random);
+    struct clip direct = clip_make(input->format, 1, NULL, random);
+    clip_filter(&estimated, input, device, text->str);
+    av_bprintf(text, THEN_FLOATS);
+    clip_filter(&direct, input, device, text->str);
+    assert_clips_equal(&estimated, &direct, text->str);
+    clip_free(&estimated);
+    clip_free(&direct);
+    clip_free(input);
+    av_bprint_finalize(text, NULL);
+}
+
+static void estimates_round_as_direct_sums_do(struct halo_device *device)
+{
+    static const char *const formats[] = { "gray", "yuv420p", "nv12", "p010le", "gray12le" };
+    skip_unless_cpu(device);
+    AVLFG random;
+    av_lfg_init(&random, 1);
+    for (int i = 0; i < 2 * TAPS_KINDS * PICTURE_KINDS; i++) {
+        bool wide = i % 7 < 2;
+        struct halo_format format = { RANDOM_ELEMENT(&random, formats),
+                                      .width = random_between(&random, 1, wide ? 1100 : 200),
+                                      .height = random_between(&random, 2, wide ? 100 : 400),
+                                      .interlaced = !random_between(&random, 0, 3) };
+        AVBPrint text;
+        av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
+        /* Floats go in, of which only a region's surroundings are ever computed. */
+        if (!random_between(&random, 0, 2))
+            av_bprintf(&text, "gaussian=0.6,");
+        add_large_kernel(&text, &random, i % TAPS_KINDS);
+        if (!random_between(&random, 0, 5))
+            av_bprintf(&text, ":rect=%dx%d+0+1", format.width / 2 + 1, format.height / 2);
+
+        struct clip input = clip_make(format, 1, NULL, &random);
+        fill_picture(&input, i / TAPS_KINDS % PICTURE_KINDS, &random);
+        compare_with_direct_sums(device, &input, &text, &random);
+    }
+}
+
+/* Samples that are huge, infinite or not numbers spoil whole transforms, but only their own sums.
+ */
+static void estimates_survive_any_floats(struct halo_device *device)
+{
+    skip_unless_cpu(device);
+    AVLFG random;
+    av_lfg_init(&random, 1);
+    for (int overflows = 1; overflows <= 8; overflows++) {
+        struct clip input = clip_make((struct halo_format){ "gray", 300, 120, .full_range = true },
+                                      1, NULL, &random);
+        clip_fill_flat(&input, 0);
+        for (int i = 0; i < 3; i++)
+            clip_set(&input, 0, 0, random_between(&random, 0, 299), random_between(&random, 0, 119),
+                     200);
+        AVBPrint text;
+        av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
+        for (int i = 0; i < overflows; i++)
+            av_bprintf(&text, "kernel=1 -1:scale=1e6,");
+        av_bprintf(&text, "kernel=1:bias=90.3,");
+        add_large_kernel(&text, &random, POSITIVE);
+        compare_with_direct_sums(device, &input, &text, &random);
     }
 }
 
@@ -163,8 +294,8 @@ static void only_the_picture_is_touched(struct halo_device *device)
 int main(void)
 {
     static const struct device_test tests[] = {
-        DEVICE_TEST(whole_taps_on_wide_frames),
-        DEVICE_TEST(shortcuts_keep_the_bits),
+        DEVICE_TEST(whole_taps_on_wide_frames),         DEVICE_TEST(shortcuts_keep_the_bits),
+        DEVICE_TEST(estimates_round_as_direct_sums_do), DEVICE_TEST(estimates_survive_any_floats),
         DEVICE_TEST(only_the_picture_is_touched),
     };
     return run_on_every_device("cpu", tests, FF_ARRAY_ELEMS(tests)) != 0;

@@ -1,9 +1,10 @@
 /* Dense passes. Whole-number taps go two at a time: each lane of the window then holds a sample
  * and the next as words, and the sums are integers in the bits of the same vectors. */
+#include "cpu/kernels/dense.h"
+
 #include <libavutil/avconfig.h>
 
 #include "cpu/kernels/kernels.h"
-#include "cpu/kernels/rows.h"
 #include "cpu/kernels/vector.h"
 
 /* With BLOCK_ROWS rows of sums, this many vectors fill the register file. */
@@ -78,7 +79,7 @@ INLINE void correlate(const struct strip *strip, struct chunk chunk, struct shap
     }
 }
 
-static void dense_chunk(const struct strip *strip, struct chunk chunk)
+void dense_chunk(const struct strip *strip, struct chunk chunk)
 {
     const float *weights = strip->pass->weights;
     int width = 2 * strip->pass->radius_x + 1, height = 2 * strip->pass->radius_y + 1;

@@ -65,6 +65,7 @@ typedef uint8_t bytes __attribute__((vector_size(4 * LANES)));
 #ifdef X86
 #define quad_fma _mm_fmadd_ps
 #define floats_fma X86(fmadd_ps)
+#define floats_negated_fma X86(fnmadd_ps)
 #else
 INLINE quad quad_fma(quad a, quad b, quad c)
 {
@@ -72,7 +73,17 @@ INLINE quad quad_fma(quad a, quad b, quad c)
                    fmaf(a[3], b[3], c[3]) };
 }
 #define floats_fma quad_fma
+#define floats_negated_fma(a, b, c) quad_fma(-(a), b, c)
 #endif
+
+/* GCC would load a value again for each fma that uses it, and unaligned loads are scarce. */
+INLINE floats floats_in_register(floats value)
+{
+#ifdef X86
+    __asm__("" : "+v"(value));
+#endif
+    return value;
+}
 
 /* Each lane is two signed words. Adds up their products. */
 INLINE ints ints_dot_pairs(ints a, ints b)
@@ -111,11 +122,26 @@ INLINE ints ints_dot_pairs(ints a, ints b)
 #define bytes_max(a, b) ((bytes)CHOOSE((a) > (b), a, b))
 #endif
 
+/* A bit for each lane, set also where either float is NaN. */
+INLINE unsigned lanes_not_less(floats a, floats b)
+{
+#if LANES == 16
+    return _mm512_cmp_ps_mask(a, b, _CMP_NLT_UQ);
+#elif LANES == 8
+    return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NLT_UQ));
+#else
+    ints bits = ~(a < b) & (ints){ 1, 2, 4, 8 };
+    return bits[0] | bits[1] | bits[2] | bits[3];
+#endif
+}
+
 /* ---- Moving lanes ---- */
 
 #define LANE_FROM(i, first) ((i) + (first))
 #define LANE_UNZIPPED(i, odd) (2 * (i) + (odd))
 #define LANE_ZIPPED(i, half) ((i) / 2 + (i) % 2 * LANES + (half) * (LANES / 2))
+#define QUAD_ZIPPED(i, half) ((i) / 4 * 4 + (i) % 4 / 2 + (i) % 2 * LANES + 2 * (half))
+#define QUAD_HALVES(i, half) ((i) / 4 * 4 + (i) % 2 + (i) % 4 / 2 * LANES + 2 * (half))
 
 /* LANES lanes of a followed by b, from the constant `first` on. */
 INLINE floats floats_from(floats a, floats b, int first)
@@ -131,18 +157,46 @@ INLINE floats floats_from(floats a, floats b, int first)
 #endif
 }
 
-#if LANES == 8
-/* AVX2 shuffles cheaply only within each half of a vector. */
-INLINE void transpose_halves(floats v[4])
+/* Transposes each quad of lanes with those in the same place in the other vectors. AVX2 shuffles
+ * cheaply only within a quad. */
+INLINE void transpose_quads(floats v[4])
 {
-    floats low01 = _mm256_unpacklo_ps(v[0], v[1]), high01 = _mm256_unpackhi_ps(v[0], v[1]);
-    floats low23 = _mm256_unpacklo_ps(v[2], v[3]), high23 = _mm256_unpackhi_ps(v[2], v[3]);
-    v[0] = _mm256_shuffle_ps(low01, low23, 0x44);
-    v[1] = _mm256_shuffle_ps(low01, low23, 0xEE);
-    v[2] = _mm256_shuffle_ps(high01, high23, 0x44);
-    v[3] = _mm256_shuffle_ps(high01, high23, 0xEE);
+    floats low01 = __builtin_shufflevector(v[0], v[1], EACH_LANE(QUAD_ZIPPED, 0));
+    floats high01 = __builtin_shufflevector(v[0], v[1], EACH_LANE(QUAD_ZIPPED, 1));
+    floats low23 = __builtin_shufflevector(v[2], v[3], EACH_LANE(QUAD_ZIPPED, 0));
+    floats high23 = __builtin_shufflevector(v[2], v[3], EACH_LANE(QUAD_ZIPPED, 1));
+    v[0] = __builtin_shufflevector(low01, low23, EACH_LANE(QUAD_HALVES, 0));
+    v[1] = __builtin_shufflevector(low01, low23, EACH_LANE(QUAD_HALVES, 1));
+    v[2] = __builtin_shufflevector(high01, high23, EACH_LANE(QUAD_HALVES, 0));
+    v[3] = __builtin_shufflevector(high01, high23, EACH_LANE(QUAD_HALVES, 1));
 }
+
+INLINE quad quad_load(const float *from)
+{
+    quad value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+/* Lane i of vector p gets from[offsets[i] + p]. */
+INLINE void floats_gather_fours(floats v[4], const float *from, const int *offsets)
+{
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        quad first = quad_load(from + offsets[i]);
+#if LANES == 16
+        v[i] =
+            _mm512_insertf32x4(_mm512_castps128_ps512(first), quad_load(from + offsets[i + 4]), 1);
+        v[i] = _mm512_insertf32x4(v[i], quad_load(from + offsets[i + 8]), 2);
+        v[i] = _mm512_insertf32x4(v[i], quad_load(from + offsets[i + 12]), 3);
+#elif LANES == 8
+        v[i] = _mm256_set_m128(quad_load(from + offsets[i + 4]), first);
+#else
+        v[i] = first;
 #endif
+    }
+    transpose_quads(v);
+}
 
 /* Deals consecutive values out like cards, so that lane i of vector p holds value 4i + p. */
 INLINE void floats_deal(floats v[4])
@@ -153,7 +207,7 @@ INLINE void floats_deal(floats v[4])
     v[1] = _mm256_permute2f128_ps(a, c, 0x31);
     v[2] = _mm256_permute2f128_ps(b, d, 0x20);
     v[3] = _mm256_permute2f128_ps(b, d, 0x31);
-    transpose_halves(v);
+    transpose_quads(v);
 #else
     for (int round = 0; round < 2; round++) {
         floats a = v[0], b = v[1], c = v[2], d = v[3];
@@ -169,7 +223,7 @@ INLINE void floats_deal(floats v[4])
 INLINE void floats_collect(floats v[4])
 {
 #if LANES == 8
-    transpose_halves(v);
+    transpose_quads(v);
     floats a = v[0], b = v[1], c = v[2], d = v[3];
     v[0] = _mm256_permute2f128_ps(a, b, 0x20);
     v[1] = _mm256_permute2f128_ps(c, d, 0x20);

@@ -13,5 +13,6 @@ cpu_kernel *const FOR_THIS_ISA(cpu_kernels)[KERNEL_COUNT] = {
     [PRIMITIVE_BLEND] = FOR_THIS_ISA(blend),
     [KERNEL_BOX] = FOR_THIS_ISA(box),
     [KERNEL_WHOLE_DENSE] = FOR_THIS_ISA(whole_dense),
+    [KERNEL_ESTIMATED_DENSE] = FOR_THIS_ISA(estimated_dense),
     [KERNEL_MUTUAL_RANGE] = FOR_THIS_ISA(mutual_range),
 };

@@ -70,24 +70,30 @@ void slide_window(struct strip *strip, int y, const float **rows, row_loader *lo
     strip->window_end = end;
 }
 
-void filter_chunks(struct strip *strip, row_loader *load, chunk_filter *filter)
+void filter_block(const struct strip *strip, struct chunk block, chunk_filter *filter)
 {
     const struct view *output = strip->outputs;
     _Alignas(real) float results[BLOCK_ROWS][CHUNK];
-    const float *rows[MAX_WINDOW_ROWS];
     float *out[BLOCK_ROWS];
-    for (int y = strip->area.y0; y < strip->area.y1; y += BLOCK_ROWS) {
-        int count = rows_in_block(strip, y);
-        bool begins = window_is_empty(strip);
+    int y = block.y, count = rows_in_block(strip, y);
+    for (int x = block.x0; x < block.x1; x += CHUNK) {
+        struct chunk chunk = { block.rows, out, x, FFMIN(x + CHUNK, block.x1), y, block.begins };
+        for (int i = 0; i < BLOCK_ROWS; i++)
+            out[i] =
+                output->own_floats && i < count ? (float *)view_row(output, y + i) + x : results[i];
+        filter(strip, chunk);
+        for (int i = 0; i < count && !output->own_floats; i++)
+            pack_row(output, y + i, results[i], chunk.x0, chunk.x1);
+    }
+}
+
+void filter_chunks(struct strip *strip, row_loader *load, chunk_filter *filter)
+{
+    const float *rows[MAX_WINDOW_ROWS];
+    struct rect area = strip->area;
+    for (int y = area.y0; y < area.y1; y += BLOCK_ROWS) {
+        struct chunk block = { rows, NULL, area.x0, area.x1, y, window_is_empty(strip) };
         slide_window(strip, y, rows, load);
-        for (int x = strip->area.x0; x < strip->area.x1; x += CHUNK) {
-            struct chunk chunk = { rows, out, x, FFMIN(x + CHUNK, strip->area.x1), y, begins };
-            for (int i = 0; i < BLOCK_ROWS; i++)
-                out[i] = output->own_floats && i < count ? (float *)view_row(output, y + i) + x
-                                                         : results[i];
-            filter(strip, chunk);
-            for (int i = 0; i < count && !output->own_floats; i++)
-                pack_row(output, y + i, results[i], chunk.x0, chunk.x1);
-        }
+        filter_block(strip, block, filter);
     }
 }

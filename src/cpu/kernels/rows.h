@@ -14,6 +14,7 @@
 #define pack_row FOR_THIS_ISA(pack_row)
 #define copy_row FOR_THIS_ISA(copy_row)
 #define slide_window FOR_THIS_ISA(slide_window)
+#define filter_block FOR_THIS_ISA(filter_block)
 #define filter_chunks FOR_THIS_ISA(filter_chunks)
 
 /* Puts columns x0 to x1 of row y in `values`. Any of these may lie outside the plane. */
@@ -49,6 +50,9 @@ struct chunk {
 };
 
 typedef void chunk_filter(const struct strip *strip, struct chunk chunk);
+
+/* Has `filter` compute a block of any width a chunk at a time, and writes it to the output. */
+void filter_block(const struct strip *strip, struct chunk block, chunk_filter *filter);
 
 /* Has `filter` compute the strip's output from a window that `load` fills. */
 void filter_chunks(struct strip *strip, row_loader *load, chunk_filter *filter);
