@@ -3,36 +3,15 @@
 #include <ctype.h>
 
 #include <libavutil/avstring.h>
-#include <libavutil/hash.h>
 
 #include "io/compat.h"
+#include "io/output/hasher.h"
 #include "io/output/sink.h"
-#include "io/picture/pixels.h"
 #include "io/report.h"
 
 enum {
     LINE_SIZE = 1024
 };
-
-struct checksum {
-    int64_t size;
-    char hex[2 * AV_HASH_MAX_SIZE + 1];
-};
-
-/* Hashes the bytes that a raw video file would hold, without gathering them first. */
-static struct checksum checksum_of(struct AVHashContext *hash, const AVFrame *frame)
-{
-    struct checksum checksum = { 0 };
-    av_hash_init(hash);
-    for (int plane = 0; plane < av_pix_fmt_count_planes(frame->format); plane++) {
-        struct plane_size size = frame_plane_size(frame, plane);
-        for (ptrdiff_t y = 0; y < size.rows; y++)
-            av_hash_update(hash, frame->data[plane] + y * frame->linesize[plane], size.row_bytes);
-        checksum.size += (int64_t)size.row_bytes * size.rows;
-    }
-    av_hash_final_hex(hash, (uint8_t *)checksum.hex, sizeof checksum.hex);
-    return checksum;
-}
 
 /* ---- Writing ---- */
 
@@ -40,7 +19,7 @@ struct writer {
     struct sink sink;
     struct output_file_params params;
     struct output_file file;
-    struct AVHashContext *hash;
+    struct hasher hasher;
 };
 
 static int start_file(struct writer *writer, const AVFrame *frame)
@@ -57,27 +36,30 @@ static int start_file(struct writer *writer, const AVFrame *frame)
     return 0;
 }
 
-static int write_checksum(struct sink *sink, av_unused int track, const AVFrame *frame)
+static int write_line(void *opaque, const AVFrame *frame, const struct checksum *checksum)
+{
+    struct writer *writer = opaque;
+    AVIOContext *io = writer->file.io;
+    avio_printf(io, "0, %10" PRId64 ", %10" PRId64 ", %8" PRId64 ", %8" PRId64 ", %s\n", frame->pts,
+                frame->pts, FRAME_DURATION(frame), checksum->size, checksum->hex);
+    avio_flush(io);
+    return io->error < 0 ? output_file_failure(writer->params.location, io->error) : 0;
+}
+
+static int write_frame(struct sink *sink, av_unused int track, const AVFrame *frame)
 {
     struct writer *writer = (struct writer *)sink;
     int err = writer->file.io ? 0 : start_file(writer, frame);
-    AVIOContext *io = writer->file.io;
-    if (!io)
-        return err;
-    struct checksum checksum = checksum_of(writer->hash, frame);
-    avio_printf(io, "0, %10" PRId64 ", %10" PRId64 ", %8" PRId64 ", %8" PRId64 ", %s\n", frame->pts,
-                frame->pts, FRAME_DURATION(frame), checksum.size, checksum.hex);
-    avio_flush(io);
-    return io->error < 0 ? output_file_failure(writer->params.location, io->error) : 0;
+    return err < 0 ? err : hasher_add(&writer->hasher, frame, "MD5");
 }
 
 static int close_writer(struct sink *sink, enum outcome outcome)
 {
     struct writer *writer = (struct writer *)sink;
-    int err = output_file_close(&writer->file, outcome);
-    av_hash_freep(&writer->hash);
+    int write_error = hasher_finish(&writer->hasher);
+    int err = output_file_close(&writer->file, write_error < 0 ? OUTCOME_FAILED : outcome);
     av_free(writer);
-    return err;
+    return write_error < 0 ? write_error : err;
 }
 
 int checksum_writer_open(struct sink **sink, const struct sink_params *params)
@@ -85,10 +67,12 @@ int checksum_writer_open(struct sink **sink, const struct sink_params *params)
     struct writer *writer = av_mallocz(sizeof *writer);
     if (!writer)
         return AVERROR(ENOMEM);
-    writer->sink = (struct sink){ .write_frame = write_checksum, .close = close_writer };
+    writer->sink = (struct sink){ .write_frame = write_frame, .close = close_writer };
     writer->params = params->file;
+    writer->hasher =
+        (struct hasher){ .take = write_line, .opaque = writer, .at_once = params->live };
     *sink = &writer->sink;
-    return av_hash_alloc(&writer->hash, "MD5");
+    return 0;
 }
 
 /* ---- Checking ---- */
@@ -97,7 +81,8 @@ struct checker {
     struct sink sink;
     const char *path;
     FILE *file;
-    struct AVHashContext *hash;
+    const char *algorithm;
+    struct hasher hasher;
     int stream; /* the first video stream: FFmpeg's files may list sound as well */
     bool stream_named, has_expected;
     struct checksum expected; /* of the next frame */
@@ -129,10 +114,10 @@ static int read_comment(struct checker *checker, const char *line)
     }
     if (av_sscanf(line, "#hash: %31s", word) != 1)
         return 0;
-    av_hash_freep(&checker->hash);
-    if (av_hash_alloc(&checker->hash, word) < 0)
-        return fail(AVERROR_INVALIDDATA, "%s uses the unknown hash %s", checker->path, word);
-    return 0;
+    for (int i = 0; (checker->algorithm = av_hash_names(i)); i++)
+        if (!av_strcasecmp(checker->algorithm, word))
+            return 0;
+    return fail(AVERROR_INVALIDDATA, "%s uses the unknown hash %s", checker->path, word);
 }
 
 static int read_expected(struct checker *checker)
@@ -158,50 +143,56 @@ static int read_expected(struct checker *checker)
     return err;
 }
 
-static int check_frame(struct sink *sink, av_unused int track, const AVFrame *frame)
+static int compare(void *opaque, const AVFrame *frame, const struct checksum *actual)
 {
-    struct checker *checker = (struct checker *)sink;
+    struct checker *checker = opaque;
     double time = (double)frame->pts * av_q2d(frame->time_base);
     if (!checker->has_expected)
         return fail(AVERROR_INVALIDDATA,
                     "frame %" PRId64 " (at %.3f s) is extra: %s ends before it", checker->frames,
                     time, checker->path);
-    struct checksum actual = checksum_of(checker->hash, frame);
-    if (actual.size != checker->expected.size)
+    if (actual->size != checker->expected.size)
         return fail(AVERROR_INVALIDDATA,
                     "frame %" PRId64 " (at %.3f s) differs from %s in size or pixel format: it has "
                     "%" PRId64 " bytes, not %" PRId64,
-                    checker->frames, time, checker->path, actual.size, checker->expected.size);
-    if (av_strcasecmp(actual.hex, checker->expected.hex))
+                    checker->frames, time, checker->path, actual->size, checker->expected.size);
+    if (av_strcasecmp(actual->hex, checker->expected.hex))
         return fail(AVERROR_INVALIDDATA,
                     "frame %" PRId64 " (at %.3f s) differs from %s: %s, not %s", checker->frames,
-                    time, checker->path, actual.hex, checker->expected.hex);
+                    time, checker->path, actual->hex, checker->expected.hex);
     checker->frames++;
     return read_expected(checker);
+}
+
+static int check_frame(struct sink *sink, av_unused int track, const AVFrame *frame)
+{
+    struct checker *checker = (struct checker *)sink;
+    return hasher_add(&checker->hasher, frame, checker->algorithm);
 }
 
 static int close_checker(struct sink *sink, enum outcome outcome)
 {
     struct checker *checker = (struct checker *)sink;
-    int err = 0;
-    if (outcome == OUTCOME_COMPLETE && checker->has_expected)
+    int err = hasher_finish(&checker->hasher);
+    if (err >= 0 && outcome == OUTCOME_COMPLETE && checker->has_expected)
         err =
             fail(AVERROR_INVALIDDATA, "frame %" PRId64 " is missing: the video ends before %s does",
                  checker->frames, checker->path);
     if (checker->file)
         fclose(checker->file);
-    av_hash_freep(&checker->hash);
     av_free(checker);
     return err;
 }
 
-int checksum_checker_open(struct sink **sink, const char *path)
+int checksum_checker_open(struct sink **sink, const char *path, bool live)
 {
     struct checker *checker = av_mallocz(sizeof *checker);
     if (!checker)
         return AVERROR(ENOMEM);
     checker->sink = (struct sink){ .write_frame = check_frame, .close = close_checker };
     checker->path = path;
+    checker->algorithm = "MD5";
+    checker->hasher = (struct hasher){ .take = compare, .opaque = checker, .at_once = live };
     *sink = &checker->sink;
     checker->file = fopen(path, "rb");
     if (!checker->file) {
@@ -209,9 +200,7 @@ int checksum_checker_open(struct sink **sink, const char *path)
         return fail(err, "cannot open %s: %s; make it with -o NAME.framemd5", path,
                     av_err2str(err));
     }
-    int err = av_hash_alloc(&checker->hash, "MD5");
-    if (err >= 0)
-        err = read_expected(checker);
+    int err = read_expected(checker);
     if (err >= 0 && !checker->has_expected)
         return fail(AVERROR_INVALIDDATA, "%s holds no checksums; make it with -o NAME.framemd5",
                     path);

@@ -69,7 +69,7 @@ int image_writer_open(struct sink **sink, const struct sink_params *params);
 int checksum_writer_open(struct sink **sink, const struct sink_params *params);
 
 /* Compares frames with a framemd5 file, and fails at the first that differs. */
-int checksum_checker_open(struct sink **sink, const char *path);
+int checksum_checker_open(struct sink **sink, const char *path, bool live);
 
 /* Writes one frame of a catalog's main track to a new image file. */
 int image_save(const char *path, const AVFrame *frame, const AVFormatContext *catalog);

@@ -108,7 +108,7 @@ static int open_sinks(struct job *job)
         .cut = &job->cut,
         .part = options->part.count ? &job->slice.part : NULL,
     };
-    int err = options->check ? checksum_checker_open(&job->checker, options->check) : 0;
+    int err = options->check ? checksum_checker_open(&job->checker, options->check, job->live) : 0;
     if (err >= 0 && (options->output || options->format))
         err = sink_open(&job->sink, &params);
     job->writes_part = job->sink && job->sink->prime;

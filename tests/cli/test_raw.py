@@ -164,6 +164,17 @@ def test_check_names_the_first_frame_that_differs(lines):
     assert "frame 3 (at 0.100 s) differs" in check(lines, 1)
 
 
+@pytest.mark.parametrize("first", [0, 30, -2])
+def test_check_keeps_order_when_frames_are_hashed_side_by_side(first):
+    halo(DEMO, "-o sums.framemd5")
+    lines = Path("sums.framemd5").read_text().splitlines()
+    frames = [line for line in lines if not line.startswith("#")]
+    spoilt = frames[:first] + [line[:-32] + "0" * 32 for line in frames[first:]]
+    Path("sums.framemd5").write_text("\n".join(spoilt))
+    message = refusal(DEMO, "--check sums.framemd5 --preset ultrafast -o out.mkv", status=1)
+    assert f"frame {first % len(frames)} (at" in message
+
+
 def test_check_notices_a_missing_or_extra_frame(lines):
     assert "frame 7 (at 0.233 s) is extra" in check(lines[:-1], 1)
     assert "frame 8 is missing" in check(lines + lines[-1:], 1)
