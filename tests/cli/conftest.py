@@ -8,7 +8,7 @@ import pytest
 
 pytest.register_assert_rewrite("faithful", "harness", "parts")
 
-from harness import HALO, SANITIZED, need_tools, words  # noqa: E402
+from harness import SANITIZED, halo_command, need_tools, words  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
@@ -24,10 +24,11 @@ def spawn():
     """Starts halo, or another program, in the background, and ends it with the test."""
     started = []
 
-    def start(*arguments, program=HALO, **options):
+    def start(*arguments, program=None, **options):
         options.setdefault("stdin", subprocess.DEVNULL)
         options.setdefault("stderr", subprocess.PIPE)
-        started.append(subprocess.Popen([program, *words(arguments)], **options))
+        command = [program, *words(arguments)] if program else halo_command(arguments)
+        started.append(subprocess.Popen(command, **options))
         return started[-1]
 
     yield start

@@ -40,13 +40,20 @@ def words(arguments):
             yield from shlex.split(argument) if isinstance(argument, str) else [str(argument)]
 
 
+def halo_command(arguments):
+    """`auto` keeps short clips on the CPU, so HALO_TEST_BACKEND names one where a test does not."""
+    given, backend = list(words(arguments)), os.environ.get("HALO_TEST_BACKEND")
+    is_free = backend and given and not {"--backend", "--join", "--isa"} & set(given)
+    return [HALO, *(["--backend", backend] if is_free else []), *given]
+
+
 def halo(*arguments, status=0, **options):
     """Runs halo and checks its exit status. The result has bytes in stdout and text in stderr."""
     if "input" not in options:
         options.setdefault("stdin", subprocess.DEVNULL)
     options.setdefault("stdout", subprocess.PIPE)
     result = subprocess.run(
-        [HALO, *words(arguments)], stderr=subprocess.PIPE, timeout=TIMEOUT, **options
+        halo_command(arguments), stderr=subprocess.PIPE, timeout=TIMEOUT, **options
     )
     result.stderr = result.stderr.decode(errors="replace")
     assert result.returncode == status, result.stderr
