@@ -7,8 +7,11 @@
 
 #include "io/compat.h"
 #include "io/decode/compat.h"
+#include "io/decode/end_check.h"
 #include "io/decode/picture_check.h"
 #include "io/report.h"
+
+#define REHEARSAL_PTS INT64_MAX
 
 struct codec {
     struct log_listener listener;
@@ -18,6 +21,7 @@ struct codec {
     AVBufferRef *last_picture;
     atomic_bool damaged;
     atomic_bool joining; /* no key frame has come out yet */
+    int rehearsals;      /* whose pictures have not come out */
     bool draining, refused;
 };
 
@@ -177,6 +181,36 @@ int codec_send_unseen(struct codec *codec, const AVPacket *packet)
     return codec_send(codec, &unseen);
 }
 
+bool codec_needs_rehearsal(const struct codec_params *params)
+{
+    return params->nvdec && params->exact && params->track->codecpar->codec_id == AV_CODEC_ID_H264;
+}
+
+int codec_rehearse(struct codec *codec, const AVPacket *packet)
+{
+    AVPacket *shortened = av_packet_alloc();
+    int err = shortened ? end_check_shorten(shortened, codec->params.track->codecpar, packet)
+                        : AVERROR(ENOMEM);
+    if (err >= 0) {
+        shortened->pts = REHEARSAL_PTS;
+        codec->rehearsals++;
+        err = codec_send(codec, shortened);
+    }
+    av_packet_free(&shortened);
+    return err;
+}
+
+/* Drops the frame, which must be a rehearsal's and show that its end was missed. */
+static int judge_rehearsal(struct codec *codec, AVFrame *frame)
+{
+    int verdict = frame->pts == REHEARSAL_PTS
+                      ? nvdec_collect(codec->params.nvdec, &codec->mover, codec->context, frame)
+                      : NVDEC_UNSURE;
+    codec->rehearsals--;
+    av_frame_unref(frame);
+    return verdict == NVDEC_DAMAGED ? 0 : AVERROR(ENOSYS);
+}
+
 static int collect_surface(struct codec *codec, AVFrame *frame)
 {
     int verdict = nvdec_collect(codec->params.nvdec, &codec->mover, codec->context, frame);
@@ -197,7 +231,7 @@ static int copy_into_pool(struct frame_pool *pool, AVFrame *frame)
     return err;
 }
 
-int codec_receive(struct codec *codec, AVFrame *frame)
+static int receive_picture(struct codec *codec, AVFrame *frame)
 {
     /* Each decoding thread may have an error to tell before the frames that follow it. */
     int err;
@@ -207,6 +241,18 @@ int codec_receive(struct codec *codec, AVFrame *frame)
         if ((err = blame(codec, err)) < 0)
             return err;
     }
+    return 0;
+}
+
+int codec_receive(struct codec *codec, AVFrame *frame)
+{
+    int err;
+    while ((err = receive_picture(codec, frame)) >= 0 && codec->rehearsals &&
+           frame->pts != AV_NOPTS_VALUE)
+        if ((err = judge_rehearsal(codec, frame)) < 0)
+            return err;
+    if (err < 0)
+        return err;
     if (frame_is_key(frame))
         codec->joining = false;
     if (frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT)

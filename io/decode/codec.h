@@ -32,6 +32,13 @@ int codec_send(struct codec *codec, const AVPacket *packet);
  * no pts. */
 int codec_send_unseen(struct codec *codec, const AVPacket *packet);
 
+/* Whether each run of packets, from a key packet, must be rehearsed before it is sent. */
+bool codec_needs_rehearsal(const struct codec_params *params);
+
+/* Puts a packet through the end check. No frame comes of it; if it does not pass, receiving fails
+ * with AVERROR(ENOSYS) before any frame that is sent later. */
+int codec_rehearse(struct codec *codec, const AVPacket *packet);
+
 /* Returns AVERROR(EAGAIN) if there is no frame, whether or not it is draining. */
 int codec_receive(struct codec *codec, AVFrame *frame);
 

@@ -1,27 +1,8 @@
 #include "io/decode/landmarks.h"
 
-#include <string.h>
-
 #include <libavutil/crc.h>
 
-struct bytes {
-    const uint8_t *data;
-    size_t size;
-};
-
-/* Takes up to `size` bytes off the front. */
-static struct bytes take(struct bytes *from, size_t size)
-{
-    struct bytes taken = { from->data, FFMIN(size, from->size) };
-    from->data += taken.size;
-    from->size -= taken.size;
-    return taken;
-}
-
-static unsigned take_byte(struct bytes *from)
-{
-    return from->size ? *take(from, 1).data : 0;
-}
+#include "io/decode/units.h"
 
 static void add_header(struct landmarks *marks, struct bytes header)
 {
@@ -33,14 +14,9 @@ static void add_header(struct landmarks *marks, struct bytes header)
 
 static void read_h264_unit(struct landmarks *marks, struct bytes unit)
 {
-    enum {
-        IDR = 5,
-        SPS = 7,
-        PPS = 8,
-    };
-    unsigned type = take_byte(&unit) & 0x1f;
-    marks->restarts |= type == IDR;
-    if (type == SPS || type == PPS)
+    enum h264_unit type = take_h264_type(&unit);
+    marks->restarts |= type == H264_IDR;
+    if (type == H264_SPS || type == H264_PPS)
         add_header(marks, unit);
 }
 
@@ -62,31 +38,6 @@ static void read_hevc_unit(struct landmarks *marks, struct bytes unit)
     if (type >= VPS && type <= PPS)
         add_header(marks, unit);
     marks->ends_sequence |= type == END_OF_SEQUENCE || type == END_OF_STREAM;
-}
-
-/* How many bytes give each unit's length; 0 if start codes part the units instead. */
-static int length_bytes(const AVCodecParameters *stream)
-{
-    int place = stream->codec_id == AV_CODEC_ID_H264 ? 4 : 21;
-    const uint8_t *record = stream->extradata;
-    bool is_record = stream->extradata_size > place && (record[0] || record[1] || record[2] > 1);
-    return is_record ? (record[place] & 3) + 1 : 0;
-}
-
-static struct bytes take_unit(struct bytes *packet, int length_size)
-{
-    if (length_size) {
-        size_t length = 0;
-        for (int i = 0; i < length_size; i++)
-            length = length << 8 | take_byte(packet);
-        return take(packet, length);
-    }
-    const uint8_t *start_code = memmem(packet->data, packet->size, "\0\0\1", 3);
-    struct bytes unit = take(packet, start_code ? (size_t)(start_code - packet->data) : SIZE_MAX);
-    take(packet, 3);
-    while (unit.size && !unit.data[unit.size - 1])
-        unit.size--;
-    return unit;
 }
 
 /* ---- VP9 and AV1 ---- */
@@ -112,14 +63,14 @@ static void read_av1_units(struct landmarks *marks, struct bytes packet)
     };
     while (packet.size) {
         unsigned header = take_byte(&packet), type = header >> 3 & 0xf;
-        take(&packet, header & HAS_EXTENSION ? 1 : 0);
+        take_bytes(&packet, header & HAS_EXTENSION ? 1 : 0);
         uint64_t size = header & HAS_SIZE ? 0 : packet.size;
         for (unsigned shift = 0, more = header & HAS_SIZE; more && shift < 56; shift += 7) {
             uint64_t byte = take_byte(&packet);
             size |= (byte & 0x7f) << shift;
             more = byte & 0x80;
         }
-        struct bytes unit = take(&packet, size);
+        struct bytes unit = take_bytes(&packet, size);
         if (type == SEQUENCE_HEADER)
             add_header(marks, unit);
         if (type == FRAME_HEADER || type == FRAME) {
@@ -146,7 +97,7 @@ struct landmarks landmarks_find(const AVCodecParameters *stream, const AVPacket 
     else
         while (rest.size)
             (stream->codec_id == AV_CODEC_ID_H264 ? read_h264_unit : read_hevc_unit)(
-                &marks, take_unit(&rest, length_bytes(stream)));
+                &marks, take_unit(&rest, unit_length_size(stream)));
 
     struct bytes extradata;
     extradata.data = av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, &extradata.size);

@@ -1,12 +1,22 @@
 #include "io/decode/lane.h"
 
+#include "io/decode/end_check.h"
+
 enum {
     MAX_HELD_PICTURES = 16, /* by an H.264 decoder, to put them in order */
 };
 
+/* A stream that cannot be checked is better refused before a piece depends on it. */
+static int open_codec(struct lane *lane)
+{
+    bool is_unfit = lane->primer && codec_needs_rehearsal(&lane->params) &&
+                    !end_check_takes(lane->params.track->codecpar, lane->primer);
+    return is_unfit ? AVERROR(ENOSYS) : codec_open(&lane->codec, &lane->params);
+}
+
 int lane_prepare(struct lane *lane)
 {
-    int err = lane->codec ? 0 : codec_open(&lane->codec, &lane->params);
+    int err = lane->codec ? 0 : open_codec(lane);
     if (err >= 0 && !lane->primed && lane->primer)
         err = codec_prime(lane->codec, lane->primer);
     lane->primed = true;
@@ -59,12 +69,23 @@ static int push_out(struct lane *lane, struct piece *piece)
     return err;
 }
 
+static int feed(struct lane *lane, struct piece *piece,
+                int (*send)(struct codec *, const AVPacket *))
+{
+    int err = 0;
+    for (int i = 0; i < piece->packet_count && err >= 0; i++)
+        if ((err = send(lane->codec, piece->packets[i])) >= 0)
+            err = collect(lane, piece);
+    return err;
+}
+
 int lane_decode(struct lane *lane, struct piece *piece)
 {
     int err = piece->first ? prepare_for_first(lane, piece) : lane_prepare(lane);
-    for (int i = 0; i < piece->packet_count && err >= 0; i++)
-        if ((err = codec_send(lane->codec, piece->packets[i])) >= 0)
-            err = collect(lane, piece);
+    if (err >= 0 && codec_needs_rehearsal(&lane->params))
+        err = feed(lane, piece, codec_rehearse);
+    if (err >= 0)
+        err = feed(lane, piece, codec_send);
     if (err >= 0)
         err = codec_keeps_going(lane->codec) && lane->primer ? push_out(lane, piece)
                                                              : drain(lane, piece);

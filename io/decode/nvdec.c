@@ -11,6 +11,7 @@ typedef void *CUcontext, *CUstream;
 #include <libavutil/hwcontext_cuda.h>
 
 #include "io/decode/compat.h"
+#include "io/decode/end_check.h"
 #include "io/picture/pixels.h"
 
 /* The parts of libnvcuvid's interface that FFmpeg does not pass on. */
@@ -77,8 +78,9 @@ bool nvdec_is_exact(const AVCodecParameters *stream)
 {
     const char *profile = avcodec_profile_name(stream->codec_id, stream->profile);
     bool progressive = stream->field_order <= AV_FIELD_PROGRESSIVE;
-    return (stream->codec_id == AV_CODEC_ID_H264 || stream->codec_id == AV_CODEC_ID_HEVC) &&
-           progressive && av_match_name(profile, "Baseline,Constrained Baseline,Main,Main 10,High");
+    bool shows_damage = stream->codec_id == AV_CODEC_ID_HEVC ||
+                        (stream->codec_id == AV_CODEC_ID_H264 && end_check_suits(stream));
+    return shows_damage && progressive && av_match_name(profile, "Main,Main 10,High");
 }
 
 int nvdec_attach(const struct nvdec *nvdec, AVCodecContext *context)

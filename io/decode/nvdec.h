@@ -25,8 +25,8 @@ int nvdec_start(struct nvdec *nvdec, struct halo_device *device);
 
 void nvdec_close(struct nvdec *nvdec);
 
-/* Whether NVDEC gives the software decoder's pictures for such a stream, and tells when it is
- * damaged. A concealed error would otherwise change pictures unseen. */
+/* Whether NVDEC gives the software decoder's pictures for such a stream, and can be made to tell
+ * when it is damaged. A concealed error would otherwise change pictures unseen. */
 bool nvdec_is_exact(const AVCodecParameters *stream);
 
 /* Prepares a decoder that is not yet open. */

@@ -40,7 +40,8 @@ static int count_sessions(const struct decoding_means *means, const AVCodecParam
 
     /* With n lanes a job takes n starts and an nth of the work, which is least when those match. */
     double pixels = means->frames * stream->width * stream->height;
-    double lanes = ceil(sqrt(pixels / SESSION_PIXELS_A_SECOND / SESSION_SECONDS));
+    int passes = software_lanes && stream->codec_id == AV_CODEC_ID_H264 ? 2 : 1; /* end_check.h */
+    double lanes = ceil(sqrt(passes * pixels / SESSION_PIXELS_A_SECOND / SESSION_SECONDS));
     int sessions = (int)fmin(lanes - software_lanes, SESSIONS_PER_ENGINE * means->nvdec->engines);
     double in_software = pixels / CORE_PIXELS_A_SECOND / av_cpu_count();
     return software_lanes && in_software < 2 * sessions * SESSION_SECONDS ? 0 : sessions;

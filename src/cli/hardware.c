@@ -1,8 +1,7 @@
 #include "cli/hardware.h"
 
+#include <string.h>
 #include <sys/stat.h>
-
-#include <libavutil/avstring.h>
 
 #include "cli/forecast.h"
 #include "cli/stop.h"
@@ -25,15 +24,6 @@ static bool is_named(const char *option)
 static bool insists_on_nvdec(const struct options *options)
 {
     return !allows(options->decoder, "software");
-}
-
-/* NVDEC now and then conceals damage without a word, and not as software would. */
-static bool needs_every_bit(const struct options *options)
-{
-    const char *extension = options->output ? strrchr(options->output, '.') : NULL;
-    const char *format = options->format ? options->format : extension ? extension + 1 : NULL;
-    return options->check || options->lossless ||
-           av_match_name(format, "framemd5,framecrc,framehash,md5,crc,hash,streamhash");
 }
 
 static bool is_cpu(const struct halo_device *device)
@@ -96,8 +86,7 @@ int hardware_start(struct hardware *hardware, const struct options *options,
 {
     hardware->options = options;
     hardware->wants_nvdec = insists_on_nvdec(options) ||
-                            (allows(options->decoder, "nvdec") &&
-                             allows(options->backend, "cuda") && !needs_every_bit(options));
+                            (allows(options->decoder, "nvdec") && allows(options->backend, "cuda"));
     bool is_free_to_choose =
         !is_named(options->backend) && !options->device && !insists_on_nvdec(options);
     if (is_free_to_choose && may_be_small(options, input))

@@ -59,7 +59,7 @@ def way(request):
 class Result:
     hashes: list
     status: int
-    text: str | None  # with times too
+    text: str  # with times too
     lanes: int = 0
     software: int = 0
     nvdec: int = 0
@@ -67,16 +67,12 @@ class Result:
 
 
 def run(source, *arguments, **options):
-    """Checksums keep auto from NVDEC, so for the mixed way the frames go through a raw file."""
-    mixed = WAYS["mixed"] in arguments
-    output = "-y -c rawvideo -o raw.nut" if mixed else "--format framemd5 -o -"
-    command = [HALO, source, *words([*arguments, output]), "--stats"]
+    command = [HALO, source, *words([*arguments, "--format framemd5 -o - --stats"])]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
     assert done.returncode in (0, 3), done.stderr
-    frames = run_alone("raw.nut").hashes if mixed else hashes(done.stdout)
     tally = re.search(r"up to (\d+) decoders took (\d+) .* and (\d+) .*; (\d+) were", done.stderr)
     counts = map(int, tally.groups() if tally else ())
-    return Result(frames, done.returncode, None if mixed else done.stdout, *counts)
+    return Result(hashes(done.stdout), done.returncode, done.stdout, *counts)
 
 
 def run_alone(source, *arguments):
@@ -90,8 +86,7 @@ def make(name, encoder, *arguments, seconds=8):
 
 
 def assert_same(result, other):
-    assert (result.hashes, result.status) == (other.hashes, other.status)
-    assert result.text in (None, other.text)
+    assert (result.text, result.status) == (other.text, other.status)
 
 
 def assert_same_as_ffmpeg(source, result):
@@ -127,14 +122,23 @@ def test_pieces_give_the_same_frames(name, encoder, way):
     assert "nvdec" not in way or result.software == 0
 
 
-@pytest.mark.parametrize("encoder", [X264, X265])
+@pytest.mark.parametrize(
+    ("encoder", "is_exact"),
+    [
+        (X264, True),
+        (X265, True),
+        (f"{X264} -coder vlc", False),
+        (f"{X264} -slices 2", False),
+        (VP9, False),
+    ],
+)
 @needs_nvdec
-def test_auto_brings_in_nvdec_on_a_long_clip_but_not_for_checksums(encoder):
+def test_auto_brings_in_nvdec_on_a_long_clip_only_where_it_is_exact(encoder, is_exact):
     short = make("short.mp4", f"{encoder} -s 1280x720", seconds=1)
-    ffmpeg("-stream_loop 100 -i", short, "-c copy long.mp4")
-    job = "long.mp4 --backend cuda --stats"
-    assert " 0 on NVDEC" not in halo(job, "--format null").stderr
-    assert " 0 on NVDEC" in halo(job, "--decoders 4 --frames 200 -o sums.framemd5").stderr
+    ffmpeg("-stream_loop 200 -i", short, "-c copy long.mp4")
+    result = run("long.mp4", "--backend cuda")
+    assert bool(result.nvdec) == is_exact
+    assert result.hashes == 201 * ffmpeg_hashes(short)
 
 
 def edit_list():
@@ -202,6 +206,7 @@ def test_awkward_streams_give_the_same_frames(kind, way):
         f"{X264} -flags +ildct+ilme",
         f"{X264} -x264-params crop-rect=16,8,0,0",
         f"{X264} -s 32x32",
+        f"{X265} -pix_fmt yuv420p12le",
     ],
 )
 @needs_nvdec
@@ -277,8 +282,9 @@ def damage(source, target, seed):
 
 
 @pytest.mark.parametrize("encoder", [X264, X265])
-def test_damage_gives_the_same_frames_and_status(encoder):
-    way = WAYS["software"]
+def test_damage_gives_the_same_frames_and_status(encoder, way):
+    if "nvdec" in way:
+        pytest.skip("NVDEC, once it is named, has its own say on damage")
     make("whole.mp4", encoder)
     results = [run(damage("whole.mp4", f"{seed}.mp4", seed), way) for seed in range(4)]
     for seed, result in enumerate(results):
@@ -292,6 +298,20 @@ def test_damage_that_nvdec_reports_is_decoded_again():
     make("whole.mp4", f"{X264} -s 1280x720", seconds=3)
     result = run(damage("whole.mp4", "a.mp4", seed=1), WAYS["nvdec"])
     assert result.again
+    assert_same(result, run_alone("a.mp4"))
+
+
+@needs_nvdec
+@pytest.mark.parametrize("seed", range(6))
+def test_auto_finds_the_damage_that_nvdec_passes_over(seed):
+    """In pictures this small, NVDEC alone misses one spot in five."""
+    make("whole.mp4", X264, seconds=80)
+    data, chance = bytearray(Path("whole.mp4").read_bytes()), random.Random(seed)
+    for packet in packets("whole.mp4", "v")[1000::25]:
+        data[int(packet["pos"]) + chance.randrange(100, int(packet["size"]))] ^= 1
+    Path("a.mp4").write_bytes(data)
+    result = run("a.mp4", WAYS["mixed"])
+    assert result.nvdec
     assert_same(result, run_alone("a.mp4"))
 
 
