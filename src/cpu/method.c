@@ -43,11 +43,14 @@ static double greatest_sample(struct samples samples)
     return FFMAX((stored >> samples.shift) - samples.zero, samples.zero);
 }
 
-static bool find_steps(struct steps *steps, const float *weights, int radius)
+/* Also multiplies `total_scale` by what made the steps whole. */
+static bool find_steps(struct steps *steps, const float *weights, int radius, float *total_scale)
 {
-    steps->first = weights[0];
+    double scale = whole_scale(weights, 2 * radius + 1);
+    *total_scale *= scale;
+    steps->first = weights[0] * scale;
     for (int k = 0; k <= 2 * radius; k++) {
-        float drop = weights[k] - (k < 2 * radius ? weights[k + 1] : 0);
+        int drop = (weights[k] - (k < 2 * radius ? weights[k + 1] : 0)) * scale;
         if (drop == 0)
             continue;
         if (steps->count == MAX_STEPS)
@@ -58,15 +61,25 @@ static bool find_steps(struct steps *steps, const float *weights, int radius)
     return true;
 }
 
-static bool runs_as_box(struct method *method, const struct pass *pass, struct samples samples)
+static bool runs_as_box(struct method *method, const struct plan *plan, const struct pass *pass)
 {
     const float *column = pass->weights, *row = column + 2 * pass->radius_y + 1;
-    /* On the way to the next sum, a running one may reach a few times as far as any does. */
-    double reach = 4 * greatest_sample(samples) * growth(column, 2 * pass->radius_y + 1) *
-                   growth(row, 2 * pass->radius_x + 1);
-    return reach <= EXACT_LIMIT && pass->radius_x + pass->radius_y >= MIN_BOX_RADII &&
-           find_steps(&method->down, column, pass->radius_y) &&
-           find_steps(&method->across, row, pass->radius_x);
+    double reach = greatest_sample(plan->planes[pass->inputs[0]].samples) *
+                   growth(column, 2 * pass->radius_y + 1) * growth(row, 2 * pass->radius_x + 1);
+    method->scale = 1;
+    if (!(reach <= EXACT_LIMIT) ||
+        !find_steps(&method->down, column, pass->radius_y, &method->scale) ||
+        !find_steps(&method->across, row, pass->radius_x, &method->scale))
+        return false;
+    bool faster = (steps_are_plain(&method->down) && steps_are_plain(&method->across)) ||
+                  pass->radius_x + pass->radius_y >= MIN_BOX_RADII;
+    /* The kernel takes the scale out of the gain, which must lose no bits by that. */
+    return faster && isnormal(pass->gain / method->scale);
+}
+
+bool method_is_box(const struct plan *plan, const struct pass *pass)
+{
+    return runs_as_box(&(struct method){ 0 }, plan, pass);
 }
 
 static bool sums_exactly(const struct pass *pass, struct samples samples)
@@ -150,8 +163,7 @@ bool method_choose(struct method *method, const struct plan *plan, const struct 
                    struct machine machine)
 {
     *method = (struct method){ .kernel = pass->primitive };
-    struct samples samples = plan->planes[pass->inputs[0]].samples;
-    if (pass->primitive == PRIMITIVE_SEPARABLE && runs_as_box(method, pass, samples)) {
+    if (pass->primitive == PRIMITIVE_SEPARABLE && runs_as_box(method, plan, pass)) {
         method->kernel = KERNEL_BOX;
         method->kept_rows = 1;
     }

@@ -23,19 +23,23 @@ enum {
 
 /* One axis of a box: the taps that differ from the next, and by how much. Zero follows the last. */
 struct steps {
-    float first; /* the first tap's weight */
-    int count, taps[MAX_STEPS];
-    float drops[MAX_STEPS];
+    int first; /* the first tap's weight */
+    int count, taps[MAX_STEPS], drops[MAX_STEPS];
 };
+
+/* Whether the axis is one run of ones. */
+static inline bool steps_are_plain(const struct steps *steps)
+{
+    return steps->count == 1 && steps->first == 1;
+}
 
 struct method {
     int kernel;
     int kept_rows; /* what it carries from block to block, after the rows of its window */
     struct steps down, across; /* of a box */
 
-    /* Of a whole dense pass: its weights times `scale`, with a zero after each row. */
-    int16_t *taps;
-    float scale;
+    int16_t *taps; /* of a whole dense pass, with a zero after each row */
+    float scale;   /* that made whole numbers of those, or of the steps */
 
     struct estimate estimate;
     int tile_rows; /* if not 0, it computes so many rows at once, and needs its input whole */
@@ -50,5 +54,8 @@ struct machine {
 bool method_choose(struct method *method, const struct plan *plan, const struct pass *pass,
                    struct machine machine);
 void method_free(struct method *method);
+
+/* Whether a separable pass gets the box kernel, which alone takes any radius. */
+bool method_is_box(const struct plan *plan, const struct pass *pass);
 
 #endif

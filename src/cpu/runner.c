@@ -8,11 +8,12 @@
 
 #include "core/error.h"
 #include "cpu/cpu.h"
+#include "cpu/merge.h"
 #include "cpu/schedule.h"
 
 struct cpu_runner {
     struct runner base;
-    const struct plan *plan;
+    struct plan plan;
     struct schedule schedule;
 
     uint8_t *memory; /* the shared planes, then each thread's rings */
@@ -30,7 +31,7 @@ static struct row_ring ring_at(float *memory, struct ring_place place)
 
 static struct view view_of(const struct cpu_runner *runner, float *thread_memory, int index)
 {
-    const struct plane *plane = &runner->plan->planes[index];
+    const struct plane *plane = &runner->plan.planes[index];
     struct view view = {
         .rows = plane->height,
         .width = plane->width,
@@ -72,24 +73,24 @@ static bool same_layout(struct plane a, struct plane b)
 static void begin_band(struct strip *strip, const struct cpu_runner *runner, float *thread_memory,
                        int p, struct band band)
 {
-    const struct pass *pass = &runner->plan->passes[p];
+    const struct pass *pass = &runner->plan.passes[p];
     const struct scheduled_pass *scheduled = &runner->schedule.passes[p];
     strip->pass = pass;
     strip->method = &scheduled->method;
     for (int i = 0; i < pass->input_count; i++) {
         struct view *view = &strip->inputs[i];
         *view = view_of(runner, thread_memory, pass->inputs[i]);
-        view->history = tick_history(runner->tick, pass, &runner->plan->planes[pass->inputs[i]]);
+        view->history = tick_history(runner->tick, pass, &runner->plan.planes[pass->inputs[i]]);
         view->data += view->history.first_slot * view->slot_bytes;
     }
     for (int i = 0; i < pass->output_count; i++) {
         struct view *view = &strip->outputs[i];
         *view = view_of(runner, thread_memory, pass->outputs[i]);
         view->data += view->slot_bytes *
-                      tick_output_slot(runner->tick, pass, &runner->plan->planes[pass->outputs[i]]);
+                      tick_output_slot(runner->tick, pass, &runner->plan.planes[pass->outputs[i]]);
     }
-    strip->copies_bytes = pass->input_count && same_layout(runner->plan->planes[pass->inputs[0]],
-                                                           runner->plan->planes[pass->outputs[0]]);
+    strip->copies_bytes = pass->input_count && same_layout(runner->plan.planes[pass->inputs[0]],
+                                                           runner->plan.planes[pass->outputs[0]]);
     if (pass->primitive == PRIMITIVE_BLEND)
         strip->inside = tick_blend_inside(runner->tick, pass);
     strip->area = pass->area;
@@ -102,7 +103,7 @@ static void begin_band(struct strip *strip, const struct cpu_runner *runner, flo
 static void run_band(void *opaque, int task, int thread)
 {
     const struct cpu_runner *runner = opaque;
-    const struct plan *plan = runner->plan;
+    const struct plan *plan = &runner->plan;
     const struct schedule *schedule = &runner->schedule;
     const struct cpu_device *cpu = (const struct cpu_device *)runner->base.device;
     struct band band = runner->bands[task];
@@ -165,7 +166,9 @@ int cpu_open_runner(struct runner **base, struct halo_device *device, const stru
         return OUT_OF_MEMORY(error);
     *base = &runner->base;
     runner->base = (struct runner){ .device = device, .capacity = 1 };
-    runner->plan = plan;
+    if (!merge_slides(&runner->plan, plan))
+        return OUT_OF_MEMORY(error);
+    plan = &runner->plan;
     runner->strips = av_calloc(threads, plan->pass_count * sizeof *runner->strips);
     if (!runner->strips || !schedule_make(&runner->schedule, plan, machine))
         return OUT_OF_MEMORY(error);
@@ -192,6 +195,7 @@ void cpu_close_runner(struct runner *base)
     if (runner->memory)
         munmap(runner->memory, runner->memory_bytes);
     schedule_free(&runner->schedule);
+    plan_free(&runner->plan);
     av_free(runner->strips);
     av_free(runner);
 }

@@ -141,6 +141,8 @@ static struct ring_place place_window(size_t *used, const struct pass *pass,
 {
     if (method->kernel == KERNEL_ESTIMATED_DENSE)
         return place_ring(used, 2 * HALF_TILE, 0, 2 * method->estimate.length);
+    if (method->kernel == KERNEL_BOX)
+        return place_ring(used, width + 2 * pass->radius_x, 0, method->kept_rows);
     return place_ring(used, width, pass->radius_x, window_rows(pass) + method->kept_rows);
 }
 

@@ -4,6 +4,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <libavutil/avstring.h>
+#include <libavutil/mem.h>
+
 #include "tests/unit/support/trial.h"
 
 /* Changes no value, but the next filter then meets floats, for which there are no shortcuts. */
@@ -55,6 +58,18 @@ static void add_exact_filter(AVBPrint *text, AVLFG *random, int kind)
     av_bprintf(text, ",kernel=1 -1:scale=%d:bias=100", kind == 1 ? 1 : 50);
 }
 
+static void assert_same_results(struct halo_device *device, const struct clip *input,
+                                const char *filters, const char *others, AVLFG *random)
+{
+    struct clip a = clip_make(input->format, input->frame_count, NULL, random);
+    struct clip b = clip_make(input->format, input->frame_count, NULL, random);
+    clip_filter(&a, input, device, filters);
+    clip_filter(&b, input, device, others);
+    assert_clips_equal(&a, &b, filters);
+    clip_free(&a);
+    clip_free(&b);
+}
+
 /* A GPU takes none of these shortcuts, and PoCL would be slow to show it. */
 static void skip_unless_cpu(struct halo_device *device)
 {
@@ -78,15 +93,10 @@ static void shortcuts_keep_the_bits(struct halo_device *device)
         av_bprintf(&text, TO_FLOATS);
         add_exact_filter(&text, &random, i % 4);
 
-        struct clip clips[3];
-        for (int c = 0; c < 3; c++)
-            clips[c] = clip_make(format, 1, NULL, &random);
-        clip_fill_noise(&clips[0], &random);
-        clip_filter(&clips[1], &clips[0], device, text.str + strlen(TO_FLOATS));
-        clip_filter(&clips[2], &clips[0], device, text.str);
-        assert_clips_equal(&clips[1], &clips[2], text.str);
-        for (int c = 0; c < 3; c++)
-            clip_free(&clips[c]);
+        struct clip input = clip_make(format, 1, NULL, &random);
+        clip_fill_noise(&input, &random);
+        assert_same_results(device, &input, text.str + strlen(TO_FLOATS), text.str, &random);
+        clip_free(&input);
         av_bprint_finalize(&text, NULL);
     }
 }
@@ -148,24 +158,20 @@ static int code_at(enum picture_kind kind, int x, int y, int top, AVLFG *random)
 
 static void fill_picture(struct clip *clip, enum picture_kind kind, AVLFG *random)
 {
-    for (int c = 0; c < clip->pixels->nb_components; c++)
-        for (int y = 0; y < clip_height(clip, c); y++)
-            for (int x = 0; x < clip_width(clip, c); x++)
-                clip_set(clip, 0, c, x, y, code_at(kind, x, y, clip_top_code(clip), random));
+    for (int n = 0; n < clip->frame_count; n++)
+        for (int c = 0; c < clip->pixels->nb_components; c++)
+            for (int y = 0; y < clip_height(clip, c); y++)
+                for (int x = 0; x < clip_width(clip, c); x++)
+                    clip_set(clip, n, c, x, y, code_at(kind, x, y, clip_top_code(clip), random));
 }
 
 /* Frees the input and the text. */
 static void compare_with_direct_sums(struct halo_device *device, struct clip *input, AVBPrint *text,
                                      AVLFG *random)
 {
-    struct clip estimated = clip_make(input->format, 1, NULL, random);
-    struct clip direct = clip_make(input->format, 1, NULL, random);
-    clip_filter(&estimated, input, device, text->str);
-    av_bprintf(text, THEN_FLOATS);
-    clip_filter(&direct, input, device, text->str);
-    assert_clips_equal(&estimated, &direct, text->str);
-    clip_free(&estimated);
-    clip_free(&direct);
+    char *direct = av_asprintf("%s" THEN_FLOATS, text->str);
+    assert_same_results(device, input, text->str, direct, random);
+    av_free(direct);
     clip_free(input);
     av_bprint_finalize(text, NULL);
 }
@@ -218,6 +224,33 @@ static void estimates_survive_any_floats(struct halo_device *device)
         av_bprintf(&text, "kernel=1:bias=90.3,");
         add_large_kernel(&text, &random, POSITIVE);
         compare_with_direct_sums(device, &input, &text, &random);
+    }
+}
+
+/* Near white, the larger of these have sums that a float cannot hold, and must round as planned. */
+static void merged_slides_keep_the_bits(struct halo_device *device)
+{
+    static const char *const formats[] = { "yuv420p", "nv12", "yuv410p", "p010le", "gray10le" };
+    static const char *const extras[] = { "", "", ":frames=2", ":rect=20x2+0+0", ":from=0.1" };
+    skip_unless_cpu(device);
+    AVLFG random;
+    av_lfg_init(&random, 1);
+    for (int i = 0; i < 100; i++) {
+        struct halo_format format = { RANDOM_ELEMENT(&random, formats),
+                                      .width = random_between(&random, 1, 500),
+                                      .height = random_between(&random, 2, 300),
+                                      .interlaced = !random_between(&random, 0, 3) };
+        int most = i % 4 ? 150 : 400;
+        int width = random_between(&random, 30, most), height = random_between(&random, 30, most);
+        char text[200];
+        snprintf(text, sizeof text,
+                 TO_FLOATS "box=%d:height=%d:border=%s%s,kernel=1 -1:scale=1e4:bias=100", width,
+                 height, borders[i / 4 % 4], extras[i % FF_ARRAY_ELEMS(extras)]);
+
+        struct clip input = clip_make(format, 2, NULL, &random);
+        fill_picture(&input, i % 3 ? NEAR_WHITE : NOISE, &random);
+        assert_same_results(device, &input, text + strlen(TO_FLOATS), text, &random);
+        clip_free(&input);
     }
 }
 
@@ -277,9 +310,11 @@ static void only_the_picture_is_touched(struct halo_device *device)
 {
     static const char *const formats[] = { "yuv420p", "nv12",  "nv21", "p010le", "yuv444p10le",
                                            "ya8",     "bgr24", "bgra", "argb",   "grayf32le" };
-    static const char *const chains[] = {
-        "identity", "gaussian=2:planes=yuva", "box=15", "median", "sobel", "temporal", "box=75"
-    };
+    static const char *const chains[] = { "identity", "gaussian=2:planes=yuva",
+                                          "box=15",   "median",
+                                          "sobel",    "temporal",
+                                          "box=75",   "box=300",
+                                          "disc=12" };
     static const int widths[] = { 1, 31, 64, 65, 128, 130, 255 };
     skip_unless_cpu(device);
     AVLFG random;
@@ -296,7 +331,7 @@ int main(void)
     static const struct device_test tests[] = {
         DEVICE_TEST(whole_taps_on_wide_frames),         DEVICE_TEST(shortcuts_keep_the_bits),
         DEVICE_TEST(estimates_round_as_direct_sums_do), DEVICE_TEST(estimates_survive_any_floats),
-        DEVICE_TEST(only_the_picture_is_touched),
+        DEVICE_TEST(merged_slides_keep_the_bits),       DEVICE_TEST(only_the_picture_is_touched),
     };
     return run_on_every_device("cpu", tests, FF_ARRAY_ELEMS(tests)) != 0;
 }

@@ -1,125 +1,155 @@
-/* Separable passes whose sums are exact in any order, and whose taps seldom change along an axis.
- * Each sum is the one before it, corrected where the taps change, so the size costs nothing. */
+/* Separable passes whose sums are exact in any order, and whose taps seldom change along an axis,
+ * so that the size costs nothing. A sum down a column is the one above it, corrected where the taps
+ * change. A sum across is made of the totals of all columns up to each such change.
+ *
+ * Lanes are integers that may wrap around: whatever lies before a window cancels exactly. */
 #include "cpu/kernels/columns.h"
 #include "cpu/kernels/kernels.h"
 
-/* The kept row holds the next output row's sums down its columns, less what the steps will add. */
-static void begin_sums(const struct strip *strip, const float *const *rows)
+/* The runs begin left of the first tap, and fall where the plane's own do, so few are staged. */
+INLINE struct columns box_columns(const struct strip *strip)
 {
     struct columns columns = columns_of(strip);
-    for (int x = columns.x0; x < columns.x0 + FFALIGN(columns.x1 - columns.x0, RUN); x += LANES) {
-        real sum = real_of(0);
-        for (int k = 0; k < 2 * strip->pass->radius_y; k++)
-            sum = real_fma(real_of(strip->pass->weights[k + 1]), real_load(rows[k] + x), sum);
-        real_store(kept_rows(strip) + x, sum);
-    }
+    columns.x0 = strip->area.x0 - FFALIGN(strip->pass->radius_x + 1, RUN);
+    return columns;
 }
 
-INLINE void run_down(const struct strip *strip, const float *const *rows, int row_count,
-                     int step_count)
+INLINE struct span span_of_windows(const struct strip *strip)
 {
-    struct columns columns = columns_of(strip);
-    struct steps steps = strip->method->down;
+    int radius = strip->pass->radius_x;
+    struct span span = span_of(strip->inputs, strip->area.x0 - radius, strip->area.x1 + radius,
+                               strip->pass->border);
+    span.integers = true;
+    return span;
+}
+
+INLINE const uint8_t *row_of_tap(const struct strip *strip, int y, int tap)
+{
+    return view_bordered_row(strip->inputs, y - strip->pass->radius_y + tap, strip->pass->border);
+}
+
+INLINE void add_run(real sums[RUN_VECTORS], const struct span *in, const uint8_t *row, int x,
+                    uint32_t weight)
+{
+    real run[RUN_VECTORS];
+    load_run(run, in, row, x, DEALT);
+    UNROLL
+    for (int v = 0; v < RUN_VECTORS; v++)
+        sums[v] = (real)((unsigneds)sums[v] + weight * (unsigneds)run[v]);
+}
+
+/* The kept row holds the next output row's sums down its columns, less what the steps will add. */
+static void begin_sums(const struct strip *strip)
+{
+    struct columns columns = box_columns(strip);
+    struct span in = span_of_windows(strip);
+    const struct steps *steps = &strip->method->down;
     float *carried = kept_rows(strip);
-    for (ptrdiff_t x = columns.x0, at = 0; x < columns.x1; at += LANES) {
-        for (int line = 0; line < RUN_VECTORS; line++, x += LANES) {
-            real sum = real_load(carried + x);
-            for (int i = 0; i < row_count; i++) {
-                UNROLL
-                for (int s = 0; s < step_count; s++)
-                    sum = real_fma(real_of(steps.drops[s]), real_load(rows[i + steps.taps[s]] + x),
-                                   sum);
-                real_store(columns_at(&columns, i, line) + at, sum);
-                sum = real_fma(real_of(-steps.first), real_load(rows[i] + x), sum);
-            }
-            real_store(carried + x, sum);
+    memset(carried, 0, FFALIGN(columns.x1 - columns.x0, RUN) * sizeof *carried);
+    for (int k = 0, s = 0, weight = steps->first; k < 2 * strip->pass->radius_y; k++) {
+        if (s < steps->count && steps->taps[s] == k)
+            weight -= steps->drops[s++];
+        const uint8_t *row = row_of_tap(strip, strip->area.y0, k);
+        for (int x = columns.x0; x < columns.x1; x += RUN) {
+            real sums[RUN_VECTORS];
+            read_floats(sums, carried + x - columns.x0);
+            add_run(sums, &in, row, x, weight);
+            write_floats(carried + x - columns.x0, sums);
         }
     }
 }
 
 /* Each lane plus all those before it. */
-INLINE real accumulate_lanes(real v)
+INLINE unsigneds accumulate_lanes(unsigneds v)
 {
-    real zero = real_of(0);
-    v += floats_from(zero, v, LANES - 1);
-    v += floats_from(zero, v, LANES - 2);
-#if LANES > 4
-    v += floats_from(zero, v, LANES - 4);
-#endif
-#if LANES > 8
-    v += floats_from(zero, v, LANES - 8);
-#endif
+    UNROLL
+    for (int level = 0; level < 4; level++)
+        if (1 << level < LANES)
+            v += (unsigneds)floats_from((real){ 0 }, (real)v, LANES - (1 << level));
     return v;
 }
 
-INLINE void run_across(const struct strip *strip, int y, int step_count)
+INLINE void total_columns(const struct strip *strip, int y, bool plain)
 {
-    const struct pass *pass = strip->pass;
-    struct columns columns = columns_of(strip);
-    struct steps steps = strip->method->across;
-    struct span out = span_of_strip(strip, strip->outputs);
-    real gain = real_of(pass->gain), bias = real_of(pass->bias);
-    const float *weights = pass->weights + 2 * pass->radius_y + 1;
-    int first = first_tap(pass->radius_x);
-    const float *leaving[RUN_VECTORS], *entering[RUN_VECTORS][MAX_STEPS];
-    for (int v = 0; v < RUN_VECTORS; v++) {
-        leaving[v] = columns_at(&columns, 0, first + v);
-        for (int s = 0; s < step_count; s++)
-            entering[v][s] = columns_at(&columns, 0, first + v + 1 + steps.taps[s]);
-    }
-    float starts[BLOCK_ROWS] = { 0 };
-    for (int k = 0; k <= 2 * pass->radius_x; k++)
-        for (int i = 0; i < BLOCK_ROWS; i++)
-            starts[i] += weights[k] * *columns_at(&columns, i, first + k);
+    struct columns columns = box_columns(strip);
+    struct span in = span_of_windows(strip);
+    struct steps steps = strip->method->down;
+    const uint8_t *leaving = row_of_tap(strip, y, 0), *entering[MAX_STEPS];
+    int step_count = plain ? 1 : MAX_STEPS;
+    for (int s = 0; s < step_count; s++)
+        entering[s] = row_of_tap(strip, y, steps.taps[s]);
 
-    for (int i = 0; i < rows_in_block(strip, y); i++) {
-        real carried = real_of(starts[i]);
-        uint8_t *row = view_row(out.view, y + i);
-        for (ptrdiff_t x = out.x0, at = i * columns.row_pitch; x < out.x1; x += RUN, at += LANES) {
-            /* Each lane has four outputs. These rise from the first to each of the next four. */
-            real rises[RUN_VECTORS], sums[RUN_VECTORS];
-            UNROLL
-            for (int v = 0; v < RUN_VECTORS; v++) {
-                rises[v] = real_of(-steps.first) * real_load(leaving[v] + at);
-                UNROLL
-                for (int s = 0; s < step_count; s++)
-                    rises[v] =
-                        real_fma(real_of(steps.drops[s]), real_load(entering[v][s] + at), rises[v]);
-                if (v)
-                    rises[v] += rises[v - 1];
-            }
-            real totals = accumulate_lanes(rises[RUN_VECTORS - 1]);
-            real lowest = carried + floats_from(real_of(0), totals, LANES - 1);
-            carried += real_of(totals[LANES - 1]);
-            UNROLL
-            for (int v = 0; v < RUN_VECTORS; v++)
-                sums[v] = real_fma(v ? lowest + rises[v - 1] : lowest, gain, bias);
-            store_run(&out, row, x, sums, DEALT);
-        }
+    float *carried = kept_rows(strip);
+    unsigneds before = { 0 };
+    for (ptrdiff_t x = columns.x0, at = 0; x < columns.x1; x += RUN, at += LANES, carried += RUN) {
+        real sums[RUN_VECTORS];
+        read_floats(sums, carried);
+        UNROLL
+        for (int s = 0; s < step_count; s++)
+            add_run(sums, &in, entering[s], x, plain ? 1 : steps.drops[s]);
+
+        /* Each lane has four columns. */
+        unsigneds totals[RUN_VECTORS] = { (unsigneds)sums[0] };
+        UNROLL
+        for (int v = 1; v < RUN_VECTORS; v++)
+            totals[v] = totals[v - 1] + (unsigneds)sums[v];
+        unsigneds lanes = accumulate_lanes(totals[RUN_VECTORS - 1]);
+        unsigneds lowest = before + (lanes - totals[RUN_VECTORS - 1]);
+        before += lanes[LANES - 1];
+        UNROLL
+        for (int v = 0; v < RUN_VECTORS; v++)
+            real_store(columns_at(&columns, 0, v) + at, (real)(lowest + totals[v]));
+
+        add_run(sums, &in, leaving, x, plain ? -1 : -steps.first);
+        write_floats(carried, sums);
     }
 }
 
-INLINE void run_block(const struct strip *strip, const float *const *rows, int y, int step_count)
+INLINE void sum_across(const struct strip *strip, int y, bool plain)
 {
-    int count = rows_in_block(strip, y);
-    if (count == BLOCK_ROWS)
-        run_down(strip, rows, BLOCK_ROWS, step_count);
-    else
-        run_down(strip, rows, count, step_count);
-    run_across(strip, y, step_count);
+    const struct pass *pass = strip->pass;
+    struct columns columns = box_columns(strip);
+    struct steps steps = strip->method->across;
+    struct span out = span_of_strip(strip, strip->outputs);
+    real gain = real_of(pass->gain / strip->method->scale), bias = real_of(pass->bias);
+    int first = out.x0 - pass->radius_x - columns.x0, step_count = plain ? 1 : MAX_STEPS;
+    const float *before[RUN_VECTORS], *at_steps[RUN_VECTORS][MAX_STEPS];
+    for (int v = 0; v < RUN_VECTORS; v++) {
+        before[v] = columns_at(&columns, 0, first + v - 1);
+        for (int s = 0; s < step_count; s++)
+            at_steps[v][s] = columns_at(&columns, 0, first + v + steps.taps[s]);
+    }
+
+    uint8_t *row = view_row(out.view, y);
+    for (ptrdiff_t x = out.x0, at = 0; x < out.x1; x += RUN, at += LANES) {
+        real results[RUN_VECTORS];
+        UNROLL
+        for (int v = 0; v < RUN_VECTORS; v++) {
+            unsigneds sum =
+                (uint32_t)(plain ? -1 : -steps.first) * (unsigneds)real_load(before[v] + at);
+            UNROLL
+            for (int s = 0; s < step_count; s++)
+                sum += (uint32_t)(plain ? 1 : steps.drops[s]) *
+                       (unsigneds)real_load(at_steps[v][s] + at);
+            results[v] = real_fma(__builtin_convertvector((ints)sum, real), gain, bias);
+        }
+        store_run(&out, row, x, results, DEALT);
+    }
 }
 
 void FOR_THIS_ISA(box)(struct strip *strip)
 {
-    for (int y = strip->area.y0; y < strip->area.y1; y += BLOCK_ROWS) {
-        const float *rows[MAX_WINDOW_ROWS];
-        bool begins = window_is_empty(strip);
-        slide_window(strip, y, rows, deal_row);
-        if (begins)
-            begin_sums(strip, rows);
-        if (strip->method->down.count == 1 && strip->method->across.count == 1)
-            run_block(strip, rows, y, 1);
+    if (window_is_empty(strip))
+        begin_sums(strip);
+    strip->window_end = strip->area.y1;
+    for (int y = strip->area.y0; y < strip->area.y1; y++) {
+        if (steps_are_plain(&strip->method->down))
+            total_columns(strip, y, true);
         else
-            run_block(strip, rows, y, MAX_STEPS);
+            total_columns(strip, y, false);
+        if (steps_are_plain(&strip->method->across))
+            sum_across(strip, y, true);
+        else
+            sum_across(strip, y, false);
     }
 }

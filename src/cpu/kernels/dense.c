@@ -98,9 +98,8 @@ void FOR_THIS_ISA(dense)(struct strip *strip)
 /* Adding the rounding offset leaves a whole number in the low word of a float. */
 INLINE ints pair_of(real first, real second)
 {
-    typedef uint32_t lanes __attribute__((vector_size(sizeof(real))));
-    lanes a = (lanes)(first + ROUNDING_OFFSET) & UINT16_MAX;
-    lanes b = (lanes)(second + ROUNDING_OFFSET) & UINT16_MAX;
+    unsigneds a = (unsigneds)(first + ROUNDING_OFFSET) & UINT16_MAX;
+    unsigneds b = (unsigneds)(second + ROUNDING_OFFSET) & UINT16_MAX;
     return (ints)(AV_HAVE_BIGENDIAN ? a << 16 | b : b << 16 | a);
 }
 

@@ -18,6 +18,7 @@ struct span {
     struct samples samples;
     float low, high; /* the values of the least and greatest codes */
     enum border border;
+    bool integers; /* loads leave the values of integer samples as integers, in the same lanes */
     int x0, x1;
     ptrdiff_t ahead;         /* see bytes_ahead */
     unsigned in_place;       /* a run that starts from 0 to just before this needs no staging */
@@ -63,6 +64,12 @@ INLINE void write_floats(float *to, const real run[RUN_VECTORS])
         real_store(to + v * LANES, run[v]);
 }
 
+INLINE real value_of_codes(ints codes, const struct span *span)
+{
+    ints value = codes - span->samples.zero;
+    return span->integers ? (real)value : __builtin_convertvector(value, real);
+}
+
 INLINE void decode_run(real run[RUN_VECTORS], const void *from, const struct span *span, int type,
                        enum lane_order order)
 {
@@ -74,7 +81,7 @@ INLINE void decode_run(real run[RUN_VECTORS], const void *from, const struct spa
         for (int v = 0; v < RUN_VECTORS; v++) {
             ints codes = order == DEALT ? byte_of_lanes(all, v)
                                         : ints_from_bytes((const uint8_t *)from + v * LANES);
-            run[v] = __builtin_convertvector(codes - samples.zero, real);
+            run[v] = value_of_codes(codes, span);
         }
         return;
     }
@@ -82,7 +89,7 @@ INLINE void decode_run(real run[RUN_VECTORS], const void *from, const struct spa
         UNROLL
         for (int v = 0; v < RUN_VECTORS; v++) {
             ints codes = ints_from_words((const uint16_t *)from + v * LANES) >> samples.shift;
-            run[v] = __builtin_convertvector(codes - samples.zero, real);
+            run[v] = value_of_codes(codes, span);
         }
     } else {
         read_floats(run, from);
