@@ -134,7 +134,9 @@ class Table:
         self.studio, self.on_gpu = studio, on_gpu
         self.floors: dict[tuple[Clip, str], float] = {}
         peers = ["FFmpeg", "FFmpeg, OpenCL"][: 1 + on_gpu]
-        print_heading(f"{title}, frames a second", "halo", *peers, "No filter", "Ratio", "Target")
+        named = ["NVDEC named", "Its ratio"] if on_gpu else []
+        columns = ["halo", *peers, "No filter", "Ratio", "Target", *named]
+        print_heading(f"{title}, frames a second", *columns)
 
     def rate(self, clip: Clip, chain: str, options: str) -> float:
         options += "" if self.on_gpu else " --backend cpu"
@@ -152,7 +154,11 @@ class Table:
         rates = [f"{rate:.{rate < 10:d}f}" if rate else "absent" for rate in (ours, *peers)]
         judged = [f"{ratio:.2f}", verdict(f"{job.target:g}", ratio >= job.target)]
         floor = f"{self.floors[clip, job.options]:.0f}"
-        print_row(job.label, *rates, floor, *(judged if ratio else ["", ""]))
+        cells = [job.label, *rates, floor, *(judged if ratio else ["", ""])]
+        if self.on_gpu:
+            named = self.rate(clip, job.chain, f"{job.options} --decoder nvdec")
+            cells += [f"{named:.0f}", f"{named / max(peers):.2f}" if ratio else ""]
+        print_row(*cells)
         return ratio
 
 

@@ -19,7 +19,7 @@ def print_choices(studio: Studio, has_cuda: bool) -> None:
         forced["CUDA, software"] = "--backend cuda --decoder software"
         forced["CUDA, NVDEC"] = "--backend cuda --decoder nvdec"
     print_heading("`auto` and forced choices, seconds", "auto", *forced, "auto / best", "Target")
-    for chain, frames in ((CHAIN, 1), (CHAIN, 200), (CHAIN, 800), ("nlmeans", 1)):
+    for chain, frames in ((CHAIN, 1), (CHAIN, 200), (CHAIN, 800), (CHAIN, 3000), ("nlmeans", 1)):
         clip, runs = studio.looped(frames), 3 if (chain, frames) == (CHAIN, 1) else 1
         auto, *others = (
             statistics.median(studio.filter(clip, chain, options).seconds for _ in range(runs))
@@ -62,9 +62,8 @@ def print_memory(studio: Studio, has_cuda: bool) -> None:
         cases = [("1080p, one decoder", clip, ONE_DECODER) for _, clip, _ in cases] + cases
     cases.append(("4K, 250-frame GOPs", studio.looped(2500 if has_cuda else 750, gop), ""))
     if has_cuda:
-        cases.append(
-            ("the same, `--decode-memory 1G`", studio.looped(750, gop), "--decode-memory 1G")
-        )
+        for options in ("--decode-memory 1G", "--decoders 1"):
+            cases.append((f"the same, `{options}`", studio.looped(750, gop), options))
     print_heading(f"Peak memory, `{CHAIN}`", "Frames", "Frames a second", "Host, MB", "GPU, MB")
     for label, clip, options in cases:
         print_row(label, str(clip.frames), *peak_memory(studio, clip, options, has_cuda))
