@@ -4,6 +4,7 @@ import functools
 import random
 import re
 import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,8 @@ import pytest
 from harness import (
     DEMO,
     HALO,
+    PATIENCE,
+    TIMEOUT,
     decode,
     ffmpeg,
     ffmpeg_hashes,
@@ -66,13 +69,20 @@ class Result:
     again: int = 0
 
 
-def run(source, *arguments, **options):
+def run(source, *arguments, pause=0, **options):
+    """During a pause nothing is read, so the job stalls once the pipe is full."""
     command = [HALO, source, *words([*arguments, "--format framemd5 -o - --stats"])]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
-    assert done.returncode in (0, 3), done.stderr
-    tally = re.search(r"up to (\d+) decoders took (\d+) .* and (\d+) .*; (\d+) were", done.stderr)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **pipes, **options) as process:
+        time.sleep(pause)
+        try:
+            text, messages = process.communicate(timeout=TIMEOUT)
+        finally:
+            process.kill()
+    assert process.returncode in (0, 3), messages
+    tally = re.search(r"up to (\d+) decoders took (\d+) .* and (\d+) .*; (\d+) were", messages)
     counts = map(int, tally.groups() if tally else ())
-    return Result(hashes(done.stdout), done.returncode, done.stdout, *counts)
+    return Result(hashes(text), process.returncode, text, *counts)
 
 
 def run_alone(source, *arguments):
@@ -302,17 +312,18 @@ def test_damage_that_nvdec_reports_is_decoded_again():
 
 
 @needs_nvdec
-@pytest.mark.parametrize("seed", range(6))
-def test_auto_finds_the_damage_that_nvdec_passes_over(seed):
+@pytest.mark.parametrize(("seed", "name"), enumerate(["a.mp4", "a.mkv", "a.ts"]))
+def test_auto_finds_the_damage_that_nvdec_passes_over(seed, name):
     """In pictures this small, NVDEC alone misses one spot in five."""
-    make("whole.mp4", X264, seconds=80)
+    make("whole.mp4", X264, seconds=100)
     data, chance = bytearray(Path("whole.mp4").read_bytes()), random.Random(seed)
-    for packet in packets("whole.mp4", "v")[1000::25]:
+    for packet in packets("whole.mp4", "v")[1500::25]:
         data[int(packet["pos"]) + chance.randrange(100, int(packet["size"]))] ^= 1
-    Path("a.mp4").write_bytes(data)
-    result = run("a.mp4", WAYS["mixed"])
+    Path("damaged.mp4").write_bytes(data)
+    ffmpeg("-v fatal -i damaged.mp4 -c copy", name)
+    result = run(name, WAYS["mixed"], pause=2 * PATIENCE)  # or it ends before NVDEC has started
+    assert_same(result, run_alone(name))
     assert result.nvdec
-    assert_same(result, run_alone("a.mp4"))
 
 
 def test_damage_spoils_no_frame_past_the_next_key_frame():

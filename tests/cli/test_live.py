@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 from harness import (
     DEMO,
+    PATIENCE,
     ffmpeg,
     ffmpeg_hashes,
     frame_times,
@@ -232,7 +233,7 @@ def test_rtsp_over_tls_is_verified_or_refused(tls):
 @pytest.mark.parametrize(
     ("url", "listening"),
     [
-        ("udp://127.0.0.1:{}", "-timeout 2000000"),
+        ("udp://127.0.0.1:{}", f"-timeout {2e6 * PATIENCE:.0f}"),
         ("tcp://127.0.0.1:{}", "-listen 1"),
         ("rtsp://127.0.0.1:{}/x", "-rtsp_flags listen -listen_timeout 30"),
         ("rtmp://127.0.0.1:{}/app/x", "-listen 1"),
