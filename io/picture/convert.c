@@ -1,11 +1,17 @@
 #include "io/picture/convert.h"
 
+#include <libavutil/intreadwrite.h>
 #include <libavutil/opt.h>
 #include <libswscale/swscale.h>
 
 #include "io/compat.h"
 #include "io/picture/pixels.h"
 #include "io/report.h"
+
+enum {
+    PLANE_ALIGNMENT = 64, /* vector code may write this far */
+    MIN_PLANAR_ROWS = 64,
+};
 
 struct picture_shape picture_shape(const AVFrame *frame)
 {
@@ -151,6 +157,48 @@ static int scale(struct converter *converter, const AVFrame *to, const AVFrame *
     return FFMIN(err, 0);
 }
 
+/* libswscale has vector code for exact planar RGB, and none for BGR, whose samples are the same.
+ * In a picture of only a few rows, the two round differently. */
+static bool goes_by_planes(const struct converter *converter, struct picture_shape from,
+                           struct picture_shape to)
+{
+    return to.format == AV_PIX_FMT_BGR24 && !converter->for_display &&
+           pixel_traits(from.format).model == MODEL_YUV && from.width == to.width &&
+           from.height == to.height && to.height >= MIN_PLANAR_ROWS;
+}
+
+/* The row holds its green, blue and red samples, `pitch` bytes apart. */
+static void interleave_row(uint8_t *row, int width, ptrdiff_t pitch)
+{
+    uint32_t pixels[HALO_MAX_SIZE];
+    for (ptrdiff_t start = 0; start < width; start += PLANE_ALIGNMENT)
+        for (ptrdiff_t x = start; x < start + PLANE_ALIGNMENT; x++)
+            pixels[x] = row[pitch + x] | row[x] << 8 | row[2 * pitch + x] << 16;
+    for (const uint32_t *four = pixels; four < pixels + width; four += 4, row += 12) {
+        AV_WL64(row, four[0] | (uint64_t)four[1] << 24 | (uint64_t)four[2] << 48);
+        AV_WL32(row + 8, four[2] >> 16 | four[3] << 8);
+    }
+}
+
+/* The planes lie side by side in the rows of `to`, which have room for them at `pitch`. */
+static int scale_by_planes(struct converter *converter, const AVFrame *to, const AVFrame *from,
+                           struct picture_shape shape, int pitch)
+{
+    AVFrame *planes = av_frame_clone(to);
+    if (!planes)
+        return AVERROR(ENOMEM);
+    planes->format = shape.format = AV_PIX_FMT_GBRP;
+    for (int i = 1; i < 3; i++) {
+        planes->data[i] = to->data[0] + i * pitch;
+        planes->linesize[i] = to->linesize[0];
+    }
+    int err = scale(converter, planes, from, shape);
+    av_frame_free(&planes);
+    for (int y = 0; y < to->height && err >= 0; y++)
+        interleave_row(to->data[0] + (ptrdiff_t)y * to->linesize[0], to->width, pitch);
+    return err;
+}
+
 /* Such as rgb565, x2rgb10 and one-bit grey. */
 static bool is_bit_packed(enum AVPixelFormat format)
 {
@@ -198,12 +246,17 @@ int convert(struct converter *converter, AVFrame **frame, struct picture_shape t
     if (picture_shapes_equal(from, to))
         return 0;
     AVFrame *converted;
-    int err = frame_pool_get(&converter->pool, &converted, *frame, to.format, to.width, to.height);
+    bool by_planes = goes_by_planes(converter, from, to);
+    int room = by_planes ? FFALIGN(to.width, PLANE_ALIGNMENT) : to.width;
+    int err = frame_pool_get(&converter->pool, &converted, *frame, to.format, room, to.height);
     if (err < 0)
         return err;
+    converted->width = to.width;
     frame_retag(converted, from, to);
     if (is_repacking(from, to))
         repack(converted, *frame);
+    else if (by_planes)
+        err = scale_by_planes(converter, converted, *frame, to, room);
     else
         err = scale(converter, converted, *frame, to);
     if (err >= 0)
