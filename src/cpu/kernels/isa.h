@@ -77,7 +77,7 @@ INLINE quad quad_fma(quad a, quad b, quad c)
 #define floats_negated_fma(a, b, c) quad_fma(-(a), b, c)
 #endif
 
-/* GCC would load a value again for each fma that uses it, and unaligned loads are scarce. */
+/* GCC would load a value again for each use, and unaligned loads are scarce. */
 INLINE floats floats_in_register(floats value)
 {
 #ifdef X86

@@ -18,7 +18,7 @@ INLINE void load_sorted(real *values, const lane *from, int count)
 {
     UNROLL
     for (int i = 0; i < count; i++)
-        values[i] = real_load(from + i);
+        values[i] = (real)floats_in_register((floats)real_load(from + i));
     UNROLL
     for (int level = 0; level < 4; level++) {
         int length = 1 << level;
