@@ -183,7 +183,7 @@ int codec_send_unseen(struct codec *codec, const AVPacket *packet)
 
 bool codec_needs_rehearsal(const struct codec_params *params)
 {
-    return params->nvdec && params->exact && params->track->codecpar->codec_id == AV_CODEC_ID_H264;
+    return params->nvdec && params->exact && end_check_is_needed(params->track->codecpar);
 }
 
 int codec_rehearse(struct codec *codec, const AVPacket *packet)

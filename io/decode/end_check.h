@@ -14,6 +14,11 @@
 
 #include <libavcodec/avcodec.h>
 
+static inline bool end_check_is_needed(const AVCodecParameters *stream)
+{
+    return stream->codec_id == AV_CODEC_ID_H264;
+}
+
 /* Whether the stream's own headers allow the check. Its packets still may not. */
 bool end_check_suits(const AVCodecParameters *stream);
 

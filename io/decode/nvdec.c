@@ -79,7 +79,7 @@ bool nvdec_is_exact(const AVCodecParameters *stream)
     const char *profile = avcodec_profile_name(stream->codec_id, stream->profile);
     bool progressive = stream->field_order <= AV_FIELD_PROGRESSIVE;
     bool shows_damage = stream->codec_id == AV_CODEC_ID_HEVC ||
-                        (stream->codec_id == AV_CODEC_ID_H264 && end_check_suits(stream));
+                        (end_check_is_needed(stream) && end_check_suits(stream));
     return shows_damage && progressive && av_match_name(profile, "Main,Main 10,High");
 }
 

@@ -7,6 +7,7 @@
 #include <libavutil/imgutils.h>
 #include <libavutil/time.h>
 
+#include "io/decode/end_check.h"
 #include "io/timing.h"
 
 #define REVIEW_INTERVAL (50 * MILLISECOND)
@@ -30,21 +31,34 @@ static int64_t cpu_time(void)
     return (int64_t)((double)clock() / CLOCKS_PER_SEC * SECOND);
 }
 
+/* With n lanes a job takes n starts and an nth of the work, which is least when those match. */
+static double best_lane_count(const AVCodecParameters *stream, double frames, bool checked)
+{
+    int passes = checked && end_check_is_needed(stream) ? 2 : 1;
+    double work = passes * frames * stream->width * stream->height / SESSION_PIXELS_A_SECOND;
+    return sqrt(work / SESSION_SECONDS);
+}
+
+double staffing_nvdec_saves(const AVCodecParameters *stream, double frames)
+{
+    if (!isfinite(frames))
+        return INFINITY;
+    double in_software =
+        frames * stream->width * stream->height / CORE_PIXELS_A_SECOND / av_cpu_count();
+    return fmax(in_software - 2 * best_lane_count(stream, frames, true) * SESSION_SECONDS, 0);
+}
+
 static int count_sessions(const struct decoding_means *means, const AVCodecParameters *stream)
 {
-    if (!means->nvdec || !(means->nvdec_only || nvdec_is_exact(stream)))
+    bool is_auto = !means->nvdec_only; /* then one lane is in software */
+    if (!means->nvdec || (is_auto && !nvdec_is_exact(stream)))
         return 0;
-    int software_lanes = !means->nvdec_only;
     if (means->lanes)
-        return means->lanes - software_lanes;
-
-    /* With n lanes a job takes n starts and an nth of the work, which is least when those match. */
-    double pixels = means->frames * stream->width * stream->height;
-    int passes = software_lanes && stream->codec_id == AV_CODEC_ID_H264 ? 2 : 1; /* end_check.h */
-    double lanes = ceil(sqrt(passes * pixels / SESSION_PIXELS_A_SECOND / SESSION_SECONDS));
-    int sessions = (int)fmin(lanes - software_lanes, SESSIONS_PER_ENGINE * means->nvdec->engines);
-    double in_software = pixels / CORE_PIXELS_A_SECOND / av_cpu_count();
-    return software_lanes && in_software < 2 * sessions * SESSION_SECONDS ? 0 : sessions;
+        return means->lanes - is_auto;
+    if (is_auto && staffing_nvdec_saves(stream, means->frames) == 0)
+        return 0;
+    double lanes = ceil(best_lane_count(stream, means->frames, is_auto));
+    return (int)fmin(lanes - is_auto, SESSIONS_PER_ENGINE * means->nvdec->engines);
 }
 
 int64_t staffing_frame_bytes(enum AVPixelFormat format, int width, int height)
@@ -56,7 +70,6 @@ int64_t staffing_frame_bytes(enum AVPixelFormat format, int width, int height)
 void staffing_init(struct staffing *staffing, const struct decoding_means *means,
                    const AVCodecParameters *stream)
 {
-
     *staffing = (struct staffing){
         .means = means,
         .cores = av_cpu_count(),

@@ -29,6 +29,9 @@ struct staffing {
 /* With the padding that decoders add. */
 int64_t staffing_frame_bytes(enum AVPixelFormat format, int width, int height);
 
+/* The seconds by which NVDEC, brought in unasked, would shorten the decoding of so many frames. */
+double staffing_nvdec_saves(const AVCodecParameters *stream, double frames);
+
 void staffing_init(struct staffing *staffing, const struct decoding_means *means,
                    const AVCodecParameters *stream);
 

@@ -6,13 +6,13 @@
 #include <libavutil/pixdesc.h>
 #include <libavutil/time.h>
 
+#include "io/decode/staffing.h"
 #include "io/input/catalog.h"
 #include "io/picture/frame_pool.h"
 #include "io/timing.h"
 
 /* Seconds, as measured on a server with an H100. */
-#define GPU_START_AND_END 0.45
-#define DECODING_A_PIXEL 8e-9 /* on one core */
+#define GPU_START_AND_END 0.35
 
 /* How much slower the filters are on cores that they share with the decoder. */
 #define CROWDING 1.5
@@ -90,9 +90,10 @@ bool forecast_favours_gpu(const struct options *options, const struct halo_filte
                           const AVFormatContext *catalog, bool with_nvdec)
 {
     const AVCodecParameters *stream = catalog->streams[catalog_main_track(catalog)]->codecpar;
-    double pixels = forecast_frames(options, catalog) * stream->width * stream->height;
+    double frames = forecast_frames(options, catalog),
+           pixels = frames * stream->width * stream->height;
     int cores = av_cpu_count(), threads = options->threads ? (int)options->threads : cores;
     double filtering = CROWDING * time_pixel(options, filters, stream) / FFMIN(threads, cores);
-    double decoding = with_nvdec ? DECODING_A_PIXEL / cores : 0;
-    return !(pixels * (filtering + decoding) < GPU_START_AND_END);
+    double decoding = with_nvdec ? staffing_nvdec_saves(stream, frames) : 0;
+    return !(pixels * filtering + decoding < GPU_START_AND_END);
 }

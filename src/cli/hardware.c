@@ -9,7 +9,7 @@
 #include "io/report.h"
 
 #define DEFAULT_HOST_BUDGET INT64_C(2000000000)
-#define LARGE_FILE INT64_C(32000000)
+#define LARGE_FILE INT64_C(100000000)
 
 static bool allows(const char *option, const char *choice)
 {

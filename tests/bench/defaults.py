@@ -10,7 +10,7 @@ from footage import Clip, Studio, print_heading, print_row, verdict
 
 CHAIN = "gaussian=2"
 ONE_DECODER = "--backend cpu --decoders 1"
-LONG_GOPS = "-c:v libx264 -preset ultrafast -s 3840x2160 -g 250 -sc_threshold 0 -frames:v 250"
+LONG_GOPS = "-c:v libx264 -preset ultrafast -coder cabac -s 3840x2160 -g 250 -frames:v 250"
 
 
 def print_choices(studio: Studio, has_cuda: bool) -> None:
