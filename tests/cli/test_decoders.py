@@ -312,7 +312,7 @@ def test_damage_that_nvdec_reports_is_decoded_again():
 
 
 @needs_nvdec
-@pytest.mark.parametrize(("seed", "name"), enumerate(["a.mp4", "a.mkv", "a.ts"]))
+@pytest.mark.parametrize(("seed", "name"), [(0, "a.mp4"), (1, "a.mkv"), (2, "a.ts")])
 def test_auto_finds_the_damage_that_nvdec_passes_over(seed, name):
     """In pictures this small, NVDEC alone misses one spot in five."""
     make("whole.mp4", X264, seconds=100)
