@@ -246,7 +246,7 @@ def test_stream_output_is_paced_and_has_low_delay(spawn, url, listening):
     began = time.monotonic()
     halo(DEMO, "--duration 1.5 -o", url)
     assert time.monotonic() - began > 1.4
-    receiver.wait(20)
+    receiver.wait(20 * PATIENCE)
     kinds = [frame["pict_type"] for frame in frames("got.mkv")]
     assert len(kinds) >= 30 and "B" not in kinds and kinds.count("I") >= 2
     assert streams("got.mkv", "audio")
