@@ -35,5 +35,5 @@ $(BUILD)/gpu/opencl/source.c: $(KERNEL_SOURCES)
 	{ echo 'const char opencl_kernel_source[] ='; \
 	  sed -e '/^#include/d' -e 's/[\\"]/\\&/g' -e 's/.*/"&\\n"/' $^; echo ';'; } >$@
 
-$(BUILD)/gpu/opencl/source.o: $(BUILD)/gpu/opencl/source.c
+$(BUILD)/gpu/opencl/source.o: $(BUILD)/gpu/opencl/source.c | $(AFTER_SETUP)
 	$(COMPILE)
