@@ -149,7 +149,6 @@ static bool hire(struct crew *crew, enum lane_kind kind)
         .track = crew->track,
         .pool = means->pool,
         .nvdec = kind == LANE_NVDEC ? means->nvdec : NULL,
-
         .exact = !means->nvdec_only,
         .pools_all = true,
     };

@@ -6,6 +6,7 @@
 
 #include "io/compat.h"
 #include "io/picture/pixels.h"
+#include "io/picture/recolour.h"
 #include "io/report.h"
 
 enum {
@@ -142,12 +143,17 @@ static int scale_field(struct SwsContext *scaler, const AVFrame *to, const AVFra
     return err;
 }
 
+/* Resampling rows across fields would mix two moments. */
+static int count_fields(const AVFrame *to, const AVFrame *from)
+{
+    bool interlaced = frame_field_order(from) != AV_FIELD_PROGRESSIVE;
+    return interlaced && from->height % 4 == 0 && to->height % 4 == 0 ? 2 : 1;
+}
+
 static int scale(struct converter *converter, const AVFrame *to, const AVFrame *from,
                  struct picture_shape to_shape)
 {
-    /* Resampling rows across fields would mix two moments. */
-    bool interlaced = frame_field_order(from) != AV_FIELD_PROGRESSIVE;
-    int fields = interlaced && from->height % 4 == 0 && to->height % 4 == 0 ? 2 : 1;
+    int fields = count_fields(to, from);
     struct picture_shape from_shape = picture_shape(from);
     from_shape.height /= fields;
     to_shape.height /= fields;
@@ -157,17 +163,29 @@ static int scale(struct converter *converter, const AVFrame *to, const AVFrame *
     return FFMIN(err, 0);
 }
 
-/* libswscale has vector code for exact planar RGB, and none for BGR, whose samples are the same.
+static int scale_and_recolour(struct converter *converter, AVFrame *to, const AVFrame *from,
+                              struct picture_shape shape)
+{
+    struct picture_shape source = picture_shape(from), between = shape;
+    between.matrix = source.matrix;
+    between.full_range = source.full_range;
+    int err = scale(converter, to, from, between);
+    if (err >= 0)
+        recolour(to, between, shape, count_fields(to, from));
+    return err;
+}
+
+/* libswscale has vector code for exact planar RGB, and none for packed, whose samples are the same.
  * In a picture of only a few rows, the two round differently. */
 static bool goes_by_planes(const struct converter *converter, struct picture_shape from,
                            struct picture_shape to)
 {
-    return to.format == AV_PIX_FMT_BGR24 && !converter->for_display &&
-           pixel_traits(from.format).model == MODEL_YUV && from.width == to.width &&
-           from.height == to.height && to.height >= MIN_PLANAR_ROWS;
+    return (to.format == AV_PIX_FMT_BGR24 || to.format == AV_PIX_FMT_RGB24) &&
+           !converter->for_display && pixel_traits(from.format).model == MODEL_YUV &&
+           from.width == to.width && from.height == to.height && to.height >= MIN_PLANAR_ROWS;
 }
 
-/* The row holds its green, blue and red samples, `pitch` bytes apart. */
+/* The row holds its pixels' second, first and third samples, `pitch` bytes apart. */
 static void interleave_row(uint8_t *row, int width, ptrdiff_t pitch)
 {
     uint32_t pixels[HALO_MAX_SIZE];
@@ -192,6 +210,8 @@ static int scale_by_planes(struct converter *converter, const AVFrame *to, const
         planes->data[i] = to->data[0] + i * pitch;
         planes->linesize[i] = to->linesize[0];
     }
+    if (to->format == AV_PIX_FMT_RGB24)
+        FFSWAP(uint8_t *, planes->data[1], planes->data[2]);
     int err = scale(converter, planes, from, shape);
     av_frame_free(&planes);
     for (int y = 0; y < to->height && err >= 0; y++)
@@ -257,6 +277,8 @@ int convert(struct converter *converter, AVFrame **frame, struct picture_shape t
         repack(converted, *frame);
     else if (by_planes)
         err = scale_by_planes(converter, converted, *frame, to, room);
+    else if (recolour_applies(from, to))
+        err = scale_and_recolour(converter, converted, *frame, to);
     else
         err = scale(converter, converted, *frame, to);
     if (err >= 0)
