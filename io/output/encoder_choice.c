@@ -29,6 +29,8 @@ static const struct settings {
     { "libsvtav1", NULL, "crf=24", NULL, "preset=10" },
     { "h264_nvenc,hevc_nvenc,av1_nvenc", NULL, "cq=20 b=0", "tune=lossless", "tune=ll delay=0" },
     { "ffv1", "level=3 g=1", NULL, NULL, NULL },
+    /* Faster than FFmpeg's defaults, and smaller on video. */
+    { "png,apng", "pred=up compression_level=4", NULL, NULL, NULL },
     { "libwebp,libwebp_anim", NULL, "quality=90", "lossless=1", NULL },
     { "libtheora", NULL, "flags=+qscale global_quality=1062", NULL, NULL },
     { "mjpeg,mpeg1video,mpeg2video,mpeg4,msmpeg4,msmpeg4v2,wmv1,wmv2,flv,h263,h263p", NULL,
