@@ -30,7 +30,8 @@ PACKAGES := build-essential pkg-config ffmpeg libavformat-dev libavcodec-dev lib
 # Expanded only inside recipes, so that `make setup test` finds what setup has just installed.
 MODULES := libavformat libavcodec libavdevice libswscale libswresample libavutil sdl2
 MODULE_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(MODULES)))
-MODULE_LIBS = $(shell $(PKG_CONFIG) --libs $(MODULES))
+# libavdevice is loaded when it is needed.
+MODULE_LIBS = $(shell $(PKG_CONFIG) --libs $(filter-out libavdevice,$(MODULES)))
 
 # Contraction would fuse a*b+c on some machines only, and change the bits.
 HALO_CFLAGS = -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -Wall -Wextra \

@@ -6,6 +6,7 @@
 #include <libavutil/opt.h>
 #include <libavutil/time.h>
 
+#include "io/devices.h"
 #include "io/input/camera.h"
 #include "io/input/network.h"
 #include "io/picture/pixels.h"
@@ -248,6 +249,9 @@ static int choose_format(struct demuxer *demuxer)
     if (params->location->kind == LOCATION_CAMERA && params->format &&
         !av_match_name(params->format, "v4l2,video4linux2"))
         return fail(WRONG_USAGE, "a camera's format goes in --pixel-format, as mjpeg or yuyv422");
+    int err = name && !av_find_input_format(name) ? devices_load() : 0;
+    if (err < 0)
+        return err;
     demuxer->format = name ? av_find_input_format(name) : NULL;
     if (name && !demuxer->format)
         return fail(WRONG_USAGE, "there is no input format '%s'; `ffmpeg -demuxers` lists them",

@@ -2,6 +2,7 @@
 
 #include <libavutil/avstring.h>
 
+#include "io/devices.h"
 #include "io/input/camera.h"
 #include "io/input/network.h"
 #include "io/output/part.h"
@@ -35,6 +36,15 @@ static const char *format_of_part(const struct location *location)
     return format ? format->name : av_match_ext(name, "framemd5") ? "framemd5" : "matroska";
 }
 
+/* People write an extension, such as "mkv" or "y4m", for a muxer's name. */
+static const AVOutputFormat *format_named(const char *name)
+{
+    char as_file[64];
+    snprintf(as_file, sizeof as_file, "x.%s", name);
+    const AVOutputFormat *format = av_guess_format(name, NULL, NULL);
+    return format ? format : av_guess_format(NULL, as_file, NULL);
+}
+
 static int find_format(const AVOutputFormat **format, const struct sink_params *params)
 {
     const struct location *location = params->file.location;
@@ -42,12 +52,10 @@ static int find_format(const AVOutputFormat **format, const struct sink_params *
                        : params->part ? format_of_part(location)
                                       : implied_format(location);
     if (name) {
-        /* People write an extension, such as "mkv" or "y4m", for a muxer's name. */
-        char as_file[64];
-        snprintf(as_file, sizeof as_file, "x.%s", name);
-        *format = av_guess_format(name, NULL, NULL);
-        if (!*format)
-            *format = av_guess_format(NULL, as_file, NULL);
+        int err = format_named(name) ? 0 : devices_load();
+        if (err < 0)
+            return err;
+        *format = format_named(name);
         if (!*format)
             return fail(WRONG_USAGE, "there is no format '%s'; `ffmpeg -muxers` lists them", name);
     } else {

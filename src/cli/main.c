@@ -1,7 +1,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include <libavdevice/avdevice.h>
 #include <libavutil/time.h>
 
 #include "cli/join.h"
@@ -98,7 +97,6 @@ int main(int argc, char **argv)
     report_init(options.verbose ? VERBOSITY_VERBOSE
                 : options.quiet ? VERBOSITY_QUIET
                                 : VERBOSITY_NORMAL);
-    avdevice_register_all();
     if (err >= 0)
         err = options_ask_for_information(&options) ? inform(&options)
               : options.join                        ? join_parts(&options)

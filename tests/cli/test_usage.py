@@ -157,3 +157,11 @@ def test_progress_on_a_terminal(spawn):
         while b"left" not in shown:
             shown += terminal.read(4096)
     assert re.search(rb"\r\[#* *\] +\d+%  \d+ frames  \d+ fps  [\d:]+ left", shown)
+
+
+def test_libavdevice_is_loaded_only_for_a_device():
+    tracing = {**os.environ, "LD_DEBUG": "files"}
+    assert "libavdevice" not in halo(DEMO, "--frames 1 --format y4m -o -", env=tracing).stderr
+    said = halo("testsrc=duration=1 --input-format lavfi --format null", env=tracing).stderr
+    assert "libavdevice" in said
+    assert "25 frames in" in said
