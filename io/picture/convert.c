@@ -246,15 +246,17 @@ static void repack(AVFrame *to, const AVFrame *from)
     const AVPixFmtDescriptor *target = av_pix_fmt_desc_get(to->format);
     bool inverted = (from->format == AV_PIX_FMT_MONOWHITE) != (to->format == AV_PIX_FMT_MONOWHITE);
     memset(to->buf[0]->data, 0, to->buf[0]->size); /* components are ORed in */
-    uint16_t row[HALO_MAX_SIZE];
+    uint16_t row[HALO_MAX_SIZE], codes[UINT16_MAX + 1];
     for (int c = 0; c < source->nb_components; c++) {
         unsigned old_top = (1u << source->comp[c].depth) - 1;
         unsigned new_top = (1u << target->comp[c].depth) - 1;
+        for (unsigned old = 0; old <= old_top; old++)
+            codes[old] = ((inverted ? old_top - old : old) * new_top + old_top / 2) / old_top;
         for (int y = 0; y < from->height; y++) {
             av_read_image_line(row, (const uint8_t **)from->data, from->linesize, source, 0, y, c,
                                from->width, false);
             for (int x = 0; x < from->width; x++)
-                row[x] = ((inverted ? old_top - row[x] : row[x]) * new_top + old_top / 2) / old_top;
+                row[x] = codes[row[x]];
             av_write_image_line(row, to->data, to->linesize, target, 0, y, c, from->width);
         }
     }
