@@ -47,9 +47,9 @@ def test_frames_take_the_matrix_and_range_of_the_first(before, after, layout, wi
         return ffmpeg(raw, tags, "-i -", tags, scan, "-qp 0 -f h264 -", input=samples)
 
     Path("in.h264").write_bytes(encoded(*after) + encoded(*before))
-    first, second = np.frombuffer(
-        halo("in.h264 --format rawvideo -o -").stdout, np.uint8
-    ).reshape(2, -1)
+    first, second = np.frombuffer(halo("in.h264 --format rawvideo -o -").stdout, np.uint8).reshape(
+        2, -1
+    )
     assert first.tobytes() == samples
 
     rows = np.arange(height)
