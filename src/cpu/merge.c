@@ -36,23 +36,22 @@ static int slide_radius(const struct pass *slide)
     return radius;
 }
 
-/* The slide down whose sums a slide across takes as they are, or NULL. */
-static const struct pass *slide_before(const struct plan *plan, const struct pass *across)
+/* The pass whose results this one takes, if the two are alike enough to be one, or NULL. */
+static const struct pass *like_pass_before(const struct plan *plan, const struct pass *pass)
 {
-    if (across->primitive != PRIMITIVE_SLIDE || across->sweep.vertical)
-        return NULL;
-    int producer = plan->planes[across->inputs[0]].producer;
-    const struct pass *down = producer < 0 ? NULL : &plan->passes[producer];
-    bool fits = down && down->primitive == PRIMITIVE_SLIDE && down->sweep.vertical &&
-                down->gain == 1 && down->border == across->border && down->delay == across->delay &&
-                down->timed == across->timed && down->from == across->from &&
-                down->to == across->to;
-    return fits ? down : NULL;
+    int producer = pass->input_count ? plan->planes[pass->inputs[0]].producer : -1;
+    const struct pass *before = producer < 0 ? NULL : &plan->passes[producer];
+    bool alike = before && before->primitive == pass->primitive && before->border == pass->border &&
+                 before->delay == pass->delay && before->timed == pass->timed &&
+                 before->from == pass->from && before->to == pass->to;
+    return alike ? before : NULL;
 }
 
 /* False if memory ran out. */
-static bool merge_if_exact(const struct plan *plan, const struct pass *down, struct pass *across)
+static bool merge_slides(const struct plan *plan, const struct pass *down, struct pass *across)
 {
+    if (!down->sweep.vertical || down->gain != 1 || across->sweep.vertical)
+        return true;
     struct pass box = *across;
     box.primitive = PRIMITIVE_SEPARABLE;
     box.symmetric = false;
@@ -74,13 +73,23 @@ static bool merge_if_exact(const struct plan *plan, const struct pass *down, str
     return true;
 }
 
-bool merge_slides(struct plan *merged, const struct plan *plan)
+static void merge_extremes(const struct pass *down, struct pass *across)
+{
+    if (down->rank != across->rank || down->radius_x || across->radius_y)
+        return;
+    across->inputs[0] = down->inputs[0];
+    across->radius_y = down->radius_y;
+}
+
+bool merge_passes(struct plan *merged, const struct plan *plan)
 {
     if (!copy_plan(merged, plan))
         return false;
     for (struct pass *pass = merged->passes; pass < merged->passes + merged->pass_count; pass++) {
-        const struct pass *down = slide_before(merged, pass);
-        if (down && !merge_if_exact(merged, down, pass))
+        const struct pass *before = like_pass_before(merged, pass);
+        if (before && pass->primitive == PRIMITIVE_RANK)
+            merge_extremes(before, pass);
+        if (before && pass->primitive == PRIMITIVE_SLIDE && !merge_slides(merged, before, pass))
             return false;
         pass->area = (struct rect){ 0 };
     }

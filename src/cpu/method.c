@@ -12,6 +12,7 @@
 /* For smaller passes, the plain kernels are faster. */
 #define MIN_BOX_RADII 6
 #define MIN_WHOLE_DENSE_RADIUS 2
+#define MIN_COUNTED_RADII(lanes) ((lanes) < 16 ? 10 : 14)
 
 #define WHOLE_TAP_COST 0.7 /* beside a tap in floats */
 
@@ -159,6 +160,13 @@ static bool has_mutual_weights(const struct pass *pass)
     return mutual;
 }
 
+static bool is_better_counted(const struct plan *plan, const struct pass *pass,
+                              struct machine machine)
+{
+    return pass->rank == RANK_MEDIAN && plan->planes[pass->inputs[0]].samples.type == SAMPLE_U8 &&
+           pass->radius_x + pass->radius_y >= MIN_COUNTED_RADII(machine.lanes);
+}
+
 bool method_choose(struct method *method, const struct plan *plan, const struct pass *pass,
                    struct machine machine)
 {
@@ -171,6 +179,10 @@ bool method_choose(struct method *method, const struct plan *plan, const struct 
         method->kernel = KERNEL_MUTUAL_RANGE;
         for (int i = pass->weight_count / 2; i < pass->weight_count; i += NEIGHBOUR_FIELDS)
             method->kept_rows += BLOCK_ROWS + pass->weights[i + NEIGHBOUR_Y];
+    }
+    if (pass->primitive == PRIMITIVE_RANK && is_better_counted(plan, pass, machine)) {
+        method->kernel = KERNEL_COUNTED_MEDIAN;
+        method->kept_rows = (MEDIAN_BINS + 1) * HISTOGRAM_LINE_ROWS;
     }
     return pass->primitive != PRIMITIVE_DENSE || choose_dense(method, plan, pass, machine);
 }

@@ -12,6 +12,7 @@ enum {
     KERNEL_WHOLE_DENSE,
     KERNEL_ESTIMATED_DENSE,
     KERNEL_MUTUAL_RANGE,
+    KERNEL_COUNTED_MEDIAN,
     KERNEL_COUNT,
 };
 
@@ -20,6 +21,9 @@ enum {
 #define MUTUAL_NEIGHBOURS 8 /* the weights of a larger window would not stay in cache */
 #define MAX_MUTUAL_REACH 4  /* within one block, and one vector */
 #define MUTUAL_PATCH_RADIUS 1
+
+#define MEDIAN_BINS 16
+#define HISTOGRAM_LINE_ROWS 4 /* of floats, which hold a byte for each bin of each column */
 
 /* One axis of a box: the taps that differ from the next, and by how much. Zero follows the last. */
 struct steps {

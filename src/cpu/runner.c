@@ -166,7 +166,7 @@ int cpu_open_runner(struct runner **base, struct halo_device *device, const stru
         return OUT_OF_MEMORY(error);
     *base = &runner->base;
     runner->base = (struct runner){ .device = device, .capacity = 1 };
-    if (!merge_slides(&runner->plan, plan))
+    if (!merge_passes(&runner->plan, plan))
         return OUT_OF_MEMORY(error);
     plan = &runner->plan;
     runner->strips = av_calloc(threads, plan->pass_count * sizeof *runner->strips);

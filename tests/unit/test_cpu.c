@@ -254,6 +254,42 @@ static void merged_slides_keep_the_bits(struct halo_device *device)
     }
 }
 
+static void fill_with_stray_bits(struct clip *clip, AVLFG *random)
+{
+    for (int i = 0; i < 4; i++)
+        for (int y = 0; y < clip->rows[i]; y++)
+            for (int x = 0; x < clip->row_bytes[i]; x++)
+                ((uint8_t *)clip->frames->data[i])[y * clip->frames->stride[i] + x] =
+                    av_lfg_get(random) >> random_between(random, 24, 31);
+}
+static void ranks_do_not_depend_on_their_lanes(struct halo_device *device)
+{
+    static const char *const formats[] = { "gray", "yuv420p", "nv12", "p010le", "gray10le" };
+    static const char *const names[] = { "median", "erode", "dilate" };
+    static const char *const extras[] = { "", "", ",box=3", ":rect=40x2+0+0" };
+    skip_unless_cpu(device);
+    AVLFG random;
+    av_lfg_init(&random, 1);
+    for (int i = 0; i < 150; i++) {
+        struct halo_format format = { formats[i % FF_ARRAY_ELEMS(formats)],
+                                      .width = random_between(&random, 1, 330),
+                                      .height = random_between(&random, 2, i % 7 ? 20 : 250),
+                                      .interlaced = !random_between(&random, 0, 3) };
+        const char *extra = RANDOM_ELEMENT(&random, extras);
+        char text[200];
+        snprintf(text, sizeof text, TO_FLOATS "%s=%d:border=%s%s", names[i % FF_ARRAY_ELEMS(names)],
+                 2 * random_between(&random, 1, 15) + 1, RANDOM_ELEMENT(&random, borders), extra);
+
+        struct clip input = clip_make(format, 1, NULL, &random);
+        if (*extra || random_between(&random, 0, 1))
+            fill_picture(&input, *extra ? NOISE : PATCHES, &random);
+        else
+            fill_with_stray_bits(&input, &random);
+        assert_same_results(device, &input, text + strlen(TO_FLOATS), text, &random);
+        clip_free(&input);
+    }
+}
+
 /* A frame whose every row starts or ends at a page that may not be touched. */
 struct fenced_frame {
     struct halo_frame frame;
@@ -314,7 +350,8 @@ static void only_the_picture_is_touched(struct halo_device *device)
                                           "box=15",   "median",
                                           "sobel",    "temporal",
                                           "box=75",   "box=300",
-                                          "disc=12" };
+                                          "disc=12",  "erode=9",
+                                          "median=15" };
     static const int widths[] = { 1, 31, 64, 65, 128, 130, 255 };
     skip_unless_cpu(device);
     AVLFG random;
@@ -329,9 +366,13 @@ static void only_the_picture_is_touched(struct halo_device *device)
 int main(void)
 {
     static const struct device_test tests[] = {
-        DEVICE_TEST(whole_taps_on_wide_frames),         DEVICE_TEST(shortcuts_keep_the_bits),
-        DEVICE_TEST(estimates_round_as_direct_sums_do), DEVICE_TEST(estimates_survive_any_floats),
-        DEVICE_TEST(merged_slides_keep_the_bits),       DEVICE_TEST(only_the_picture_is_touched),
+        DEVICE_TEST(whole_taps_on_wide_frames),
+        DEVICE_TEST(shortcuts_keep_the_bits),
+        DEVICE_TEST(estimates_round_as_direct_sums_do),
+        DEVICE_TEST(estimates_survive_any_floats),
+        DEVICE_TEST(merged_slides_keep_the_bits),
+        DEVICE_TEST(ranks_do_not_depend_on_their_lanes),
+        DEVICE_TEST(only_the_picture_is_touched),
     };
     return run_on_every_device("cpu", tests, FF_ARRAY_ELEMS(tests)) != 0;
 }

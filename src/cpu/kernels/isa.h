@@ -336,6 +336,33 @@ INLINE words words_from_ints(ints a, ints b, int zero)
 #endif
 }
 
+/* ---- Sixteen counts, whatever the width of a vector ---- */
+
+typedef int8_t byte_counts __attribute__((vector_size(16)));
+typedef int16_t word_counts __attribute__((vector_size(32)));
+
+INLINE void counts_add(word_counts *counts, byte_counts more)
+{
+#ifdef X86
+    *counts += (word_counts)_mm256_cvtepi8_epi16((__m128i)more);
+#else
+    *counts += __builtin_convertvector(more, word_counts);
+#endif
+}
+
+/* How many are `limit` or less. */
+INLINE int counts_up_to(const word_counts *counts, int16_t limit)
+{
+#ifdef X86
+    return __builtin_popcount(_mm256_movemask_epi8((__m256i)(*counts <= limit))) / 2;
+#else
+    byte_counts within = __builtin_convertvector((*counts - limit - 1) >> 15, byte_counts) & 1;
+    uint64_t halves[2];
+    memcpy(halves, &within, sizeof halves);
+    return (halves[0] + halves[1]) * 0x0101010101010101 >> 56;
+#endif
+}
+
 /* ---- Pixels of three bytes ---- */
 
 /* Three lanes go to each 16 bytes, and are spread within those. */

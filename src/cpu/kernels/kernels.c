@@ -15,4 +15,5 @@ cpu_kernel *const FOR_THIS_ISA(cpu_kernels)[KERNEL_COUNT] = {
     [KERNEL_WHOLE_DENSE] = FOR_THIS_ISA(whole_dense),
     [KERNEL_ESTIMATED_DENSE] = FOR_THIS_ISA(estimated_dense),
     [KERNEL_MUTUAL_RANGE] = FOR_THIS_ISA(mutual_range),
+    [KERNEL_COUNTED_MEDIAN] = FOR_THIS_ISA(counted_median),
 };

@@ -15,5 +15,5 @@ void FOR_THIS_ISA(rank)(struct strip *strip)
     else if (type == SAMPLE_U16)
         FOR_THIS_ISA(rank_words)(strip);
     else
-        rank_strip(strip);
+        rank_strip(strip, compare_ranks);
 }

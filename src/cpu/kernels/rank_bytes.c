@@ -9,7 +9,14 @@ typedef int8_t key;
 
 #include "cpu/kernels/rank.h"
 
+#include "cpu/kernels/counted_median.h"
+
 void FOR_THIS_ISA(rank_bytes)(struct strip *strip)
 {
-    rank_strip(strip);
+    rank_strip(strip, compare_ranks);
+}
+
+void FOR_THIS_ISA(counted_median)(struct strip *strip)
+{
+    rank_strip(strip, count_medians);
 }

@@ -11,5 +11,5 @@ typedef int16_t key;
 
 void FOR_THIS_ISA(rank_words)(struct strip *strip)
 {
-    rank_strip(strip);
+    rank_strip(strip, compare_ranks);
 }
