@@ -14,7 +14,9 @@
 #define MIN_WHOLE_DENSE_RADIUS 2
 #define MIN_COUNTED_RADII(lanes) ((lanes) < 16 ? 10 : 14)
 
-#define WHOLE_TAP_COST 0.7 /* beside a tap in floats */
+/* Beside a tap of the direct sum in floats. A listed tap shares no loads between rows. */
+#define WHOLE_TAP_COST 0.7
+#define LISTED_TAP_COST 2
 
 /* The least power of two that makes whole numbers of the weights, or infinity if none is small. */
 static double whole_scale(const float *weights, int count)
@@ -105,6 +107,26 @@ static bool make_whole_taps(struct method *method, const struct pass *pass)
     return method->taps;
 }
 
+static bool list_taps(struct method *method, const struct pass *pass)
+{
+    int width = 2 * pass->radius_x + 1;
+    method->listed = av_calloc(pass->weight_count, sizeof *method->listed);
+    for (int i = 0; method->listed && i < pass->weight_count; i++)
+        if (pass->weights[i] != 0)
+            method->listed[method->listed_count++] =
+                (struct listed_tap){ i % width, i / width, pass->weights[i] };
+    return method->listed;
+}
+
+/* In taps of the direct sum. A zero tap counts for something if its sample can be infinite. */
+static double cost_of_listed_taps(const struct pass *pass, struct samples samples)
+{
+    int count = 0;
+    for (int i = 0; i < pass->weight_count; i++)
+        count += pass->weights[i] != 0;
+    return samples.type == SAMPLE_F32 ? INFINITY : count * LISTED_TAP_COST;
+}
+
 /* In taps of the direct sum, for a picture whose every tile runs from black to white. */
 static double cost_of_estimates(const struct estimate *estimate, const struct plan *plan,
                                 const struct pass *pass, int threads)
@@ -133,11 +155,17 @@ static bool choose_dense(struct method *method, const struct plan *plan, const s
         .exact = sums_exactly(pass, samples),
     };
     double direct_cost = pass->weight_count * (in_integers ? WHOLE_TAP_COST : 1);
-    if (cost_of_estimates(&estimate, plan, pass, machine.threads) < direct_cost) {
+    double listed_cost = cost_of_listed_taps(pass, samples);
+    if (cost_of_estimates(&estimate, plan, pass, machine.threads) <
+        fmin(direct_cost, listed_cost)) {
         method->kernel = KERNEL_ESTIMATED_DENSE;
         method->estimate = estimate;
         method->tile_rows = estimate.length - 2 * pass->radius_y;
         return estimate_make_tables(&method->estimate, pass);
+    }
+    if (listed_cost < direct_cost) {
+        method->kernel = KERNEL_SPARSE_DENSE;
+        return list_taps(method, pass);
     }
     if (!in_integers)
         return true;
@@ -190,5 +218,6 @@ bool method_choose(struct method *method, const struct plan *plan, const struct 
 void method_free(struct method *method)
 {
     av_freep(&method->taps);
+    av_freep(&method->listed);
     estimate_free(&method->estimate);
 }

@@ -10,6 +10,7 @@
 enum {
     KERNEL_BOX = PRIMITIVE_COUNT,
     KERNEL_WHOLE_DENSE,
+    KERNEL_SPARSE_DENSE,
     KERNEL_ESTIMATED_DENSE,
     KERNEL_MUTUAL_RANGE,
     KERNEL_COUNTED_MEDIAN,
@@ -37,6 +38,12 @@ static inline bool steps_are_plain(const struct steps *steps)
     return steps->count == 1 && steps->first == 1;
 }
 
+/* From the window's corner. */
+struct listed_tap {
+    int16_t x, y;
+    float weight;
+};
+
 struct method {
     int kernel;
     int kept_rows; /* what it carries from block to block, after the rows of its window */
@@ -44,6 +51,9 @@ struct method {
 
     int16_t *taps; /* of a whole dense pass, with a zero after each row */
     float scale;   /* that made whole numbers of those, or of the steps */
+
+    struct listed_tap *listed; /* those of a sparse pass that are not zero, in order */
+    int listed_count;
 
     struct estimate estimate;
     int tile_rows; /* if not 0, it computes so many rows at once, and needs its input whole */

@@ -43,7 +43,7 @@ static void whole_taps_on_wide_frames(struct halo_device *device)
 
 static void add_exact_filter(AVBPrint *text, AVLFG *random, int kind)
 {
-    static const char *const names[] = { "box", "median", "kernel", "separable" };
+    static const char *const names[] = { "box", "median", "kernel", "motion", "separable" };
     av_bprintf(text, "%s=border=%s", names[kind], RANDOM_ELEMENT(random, borders));
     int end = random_between(random, 1, 40), middle = random_between(random, 1, 40);
     if (kind == 0)
@@ -52,6 +52,8 @@ static void add_exact_filter(AVBPrint *text, AVLFG *random, int kind)
         av_bprintf(text, ":size=%d", end % 9 * 2 + 3);
     else if (kind == 2)
         free(add_whole_taps(text, random, 2 << end % 15).values);
+    else if (kind == 3)
+        av_bprintf(text, ":length=%d:angle=%d", end + 3, 4 * middle + 5);
     else
         av_bprintf(text, ":row=%1$d %2$d %2$d %2$d %2$d %2$d %2$d %1$d", end, middle * middle);
     /* Magnifies a difference in a float's last bit until it shows in the codes. */
@@ -84,14 +86,14 @@ static void shortcuts_keep_the_bits(struct halo_device *device)
     skip_unless_cpu(device);
     AVLFG random;
     av_lfg_init(&random, 1);
-    for (int i = 0; i < 120; i++) {
-        struct halo_format format = { formats[i % FF_ARRAY_ELEMS(formats)],
+    for (int i = 0; i < 150; i++) {
+        struct halo_format format = { formats[i / 5 % FF_ARRAY_ELEMS(formats)],
                                       .width = random_between(&random, 1, 500),
                                       .height = random_between(&random, 1, 40) };
         AVBPrint text;
         av_bprint_init(&text, 0, AV_BPRINT_SIZE_UNLIMITED);
         av_bprintf(&text, TO_FLOATS);
-        add_exact_filter(&text, &random, i % 4);
+        add_exact_filter(&text, &random, i % 5);
 
         struct clip input = clip_make(format, 1, NULL, &random);
         clip_fill_noise(&input, &random);

@@ -16,6 +16,7 @@ struct shape {
     int height;
     int vectors; /* of each output row that are summed at once */
     bool paired;
+    bool listed; /* only the taps in the method's list count */
 };
 
 INLINE real add_product(real sum, real weight, real samples, bool paired)
@@ -48,23 +49,46 @@ INLINE void add_row(real sums[BLOCK_ROWS][MAX_VECTORS], const float *const *rows
     }
 }
 
+INLINE void add_rows(real sums[BLOCK_ROWS][MAX_VECTORS], const float *const *rows, int x,
+                     struct shape shape)
+{
+    add_row(sums, rows, x, shape, 0, 0, 0);
+    add_row(sums, rows, x, shape, 1, 0, 1);
+    add_row(sums, rows, x, shape, 2, 0, 2);
+    for (int j = 3; j < shape.height; j++)
+        add_row(sums, rows, x, shape, j, 0, 3);
+    add_row(sums, rows, x, shape, shape.height, 1, 3);
+    add_row(sums, rows, x, shape, shape.height + 1, 2, 3);
+    add_row(sums, rows, x, shape, shape.height + 2, 3, 3);
+}
+
+INLINE void add_listed_taps(real sums[BLOCK_ROWS][MAX_VECTORS], const float *const *rows, int x,
+                            const struct method *method)
+{
+    for (int t = 0; t < method->listed_count; t++) {
+        struct listed_tap tap = method->listed[t];
+        UNROLL
+        for (int i = 0; i < BLOCK_ROWS; i++) {
+            const float *samples = rows[tap.y + i] + x + tap.x;
+            UNROLL
+            for (int v = 0; v < MAX_VECTORS; v++)
+                sums[i][v] =
+                    real_fma(real_of(tap.weight), real_load(samples + v * LANES), sums[i][v]);
+        }
+    }
+}
+
 INLINE void correlate(const struct strip *strip, struct chunk chunk, struct shape shape)
 {
     const struct pass *pass = strip->pass;
-    int height = shape.height;
     real gain = real_of(pass->gain), bias = real_of(pass->bias);
     real unit = real_of(shape.paired ? 1 / strip->method->scale : 1);
     for (int x = chunk.x0; x < chunk.x1; x += shape.vectors * LANES) {
         real sums[BLOCK_ROWS][MAX_VECTORS] = { 0 };
-        int left = x - pass->radius_x;
-        add_row(sums, chunk.rows, left, shape, 0, 0, 0);
-        add_row(sums, chunk.rows, left, shape, 1, 0, 1);
-        add_row(sums, chunk.rows, left, shape, 2, 0, 2);
-        for (int j = 3; j < height; j++)
-            add_row(sums, chunk.rows, left, shape, j, 0, 3);
-        add_row(sums, chunk.rows, left, shape, height, 1, 3);
-        add_row(sums, chunk.rows, left, shape, height + 1, 2, 3);
-        add_row(sums, chunk.rows, left, shape, height + 2, 3, 3);
+        if (shape.listed)
+            add_listed_taps(sums, chunk.rows, x - pass->radius_x, strip->method);
+        else
+            add_rows(sums, chunk.rows, x - pass->radius_x, shape);
 
         UNROLL
         for (int i = 0; i < BLOCK_ROWS; i++) {
@@ -85,14 +109,25 @@ void dense_chunk(const struct strip *strip, struct chunk chunk)
     int width = 2 * strip->pass->radius_x + 1, height = 2 * strip->pass->radius_y + 1;
     /* With fewer sums, all nine weights stay in registers. */
     if (width == 3 && height == 3)
-        correlate(strip, chunk, (struct shape){ weights, 3, 3, MAX_VECTORS / 2, false });
+        correlate(strip, chunk, (struct shape){ weights, 3, 3, MAX_VECTORS / 2, .paired = false });
     else
-        correlate(strip, chunk, (struct shape){ weights, width, height, MAX_VECTORS, false });
+        correlate(strip, chunk,
+                  (struct shape){ weights, width, height, MAX_VECTORS, .paired = false });
 }
 
 void FOR_THIS_ISA(dense)(struct strip *strip)
 {
     filter_chunks(strip, unpack_row, dense_chunk);
+}
+
+static void sparse_chunk(const struct strip *strip, struct chunk chunk)
+{
+    correlate(strip, chunk, (struct shape){ .vectors = MAX_VECTORS, .listed = true });
+}
+
+void FOR_THIS_ISA(sparse_dense)(struct strip *strip)
+{
+    filter_chunks(strip, unpack_row, sparse_chunk);
 }
 
 /* Adding the rounding offset leaves a whole number in the low word of a float. */

@@ -13,6 +13,7 @@ cpu_kernel *const FOR_THIS_ISA(cpu_kernels)[KERNEL_COUNT] = {
     [PRIMITIVE_BLEND] = FOR_THIS_ISA(blend),
     [KERNEL_BOX] = FOR_THIS_ISA(box),
     [KERNEL_WHOLE_DENSE] = FOR_THIS_ISA(whole_dense),
+    [KERNEL_SPARSE_DENSE] = FOR_THIS_ISA(sparse_dense),
     [KERNEL_ESTIMATED_DENSE] = FOR_THIS_ISA(estimated_dense),
     [KERNEL_MUTUAL_RANGE] = FOR_THIS_ISA(mutual_range),
     [KERNEL_COUNTED_MEDIAN] = FOR_THIS_ISA(counted_median),
