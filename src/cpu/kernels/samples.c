@@ -15,10 +15,11 @@ INLINE void copy_spaced(uint8_t *restrict to, ptrdiff_t to_step, const uint8_t *
 }
 
 /* A run of interleaved samples with more after it can be reached by whole vectors, in which each
- * sample is the low part of a lane of two or four bytes. Returns that size, or 0. */
+ * sample is the low part of a lane of two or four bytes. Returns that size if such a run begins at
+ * x0 and ends by x1, or else 0. */
 INLINE int lane_size_of(const struct view *view, int x0, int x1, int size)
 {
-    bool whole = x0 >= 0 && x1 - x0 == RUN && x1 < view->width && !AV_HAVE_BIGENDIAN;
+    bool whole = x0 + RUN <= x1 && x0 + RUN < view->width && !AV_HAVE_BIGENDIAN;
     int pitch = view->step * size;
     return whole && view->step > 1 && size < 4 && (pitch == 2 || pitch == 4) ? pitch : 0;
 }
@@ -93,20 +94,27 @@ INLINE void gather_outside(uint8_t *to, const struct view *view, const uint8_t *
     }
 }
 
+INLINE void gather_inside(uint8_t *to, const struct view *view, const uint8_t *row, int x0, int x1,
+                          int size)
+{
+    for (int lane_size; (lane_size = lane_size_of(view, x0, x1, size));
+         x0 += RUN, to += RUN * size) {
+        fetch_soon(row + bytes_ahead(view) + x0 * lane_size, RUN * lane_size);
+        gather_lanes(to, row + x0 * lane_size, lane_size, size);
+    }
+    if (x0 < x1)
+        copy_spaced(to, 1, row + x0 * view->step * size, view->step, x1 - x0, size);
+}
+
 INLINE void gather(uint8_t *to, const struct view *view, const uint8_t *row, int x0, int x1,
                    enum border border, int size)
 {
-    int lane_size = row ? lane_size_of(view, x0, x1, size) : 0, step = view->step;
-    if (lane_size) {
-        gather_lanes(to, row + x0 * lane_size, lane_size, size);
-        return;
-    }
     int first = av_clip(0, x0, x1), end = row ? av_clip(view->width, x0, x1) : first;
-    gather_outside(to, view, row, x0, first, border, size);
-    if (first < end)
-        copy_spaced(to + (first - x0) * size, 1, row + first * step * size, step, end - first,
-                    size);
-    gather_outside(to + (end - x0) * size, view, row, end, x1, border, size);
+    if (x0 < first)
+        gather_outside(to, view, row, x0, first, border, size);
+    gather_inside(to + (first - x0) * size, view, row, first, end, size);
+    if (end < x1)
+        gather_outside(to + (end - x0) * size, view, row, end, x1, border, size);
 }
 
 INLINE void scatter(const struct view *view, uint8_t *row, int x0, int x1, const uint8_t *from,
