@@ -80,16 +80,19 @@ def gaussian(sigma: float) -> Row:
     return Row(f"Gaussian, sigma {sigma}", f"gaussian={sigma}", work(taps, sigma, 1), chroma)
 
 
-def dense(width: int, height: int, whole: bool = False) -> Row:
+def kernel(label: str, taps: Array) -> Row:
     def work(taps: Array) -> Work:
-        kernel = (taps / taps.sum()).astype(np.float32)
-        return Work(lambda cv: [partial(cv.filter2D, ddepth=-1, kernel=kernel)], taps.size)
+        scaled, used = (taps / taps.sum()).astype(np.float32), int(np.count_nonzero(taps))
+        return Work(lambda cv: [partial(cv.filter2D, ddepth=-1, kernel=scaled)], used)
 
+    text = ";".join(" ".join(map(str, line)) for line in taps)
+    return Row(label, f"kernel={text}", work(taps), work(fold(taps)))
+
+
+def dense(width: int, height: int, whole: bool = False) -> Row:
     random = np.random.default_rng(width)
     taps = random.integers(1, 10, (height, width)) if whole else random.random((height, width))
-    text = ";".join(" ".join(map(str, line)) for line in taps)
-    label = f"dense {width}x{height}{', whole taps' if whole else ''}"
-    return Row(label, f"kernel={text}", work(taps), work(fold(taps)))
+    return kernel(f"dense {width}x{height}{', whole taps' if whole else ''}", taps)
 
 
 def box(size: int) -> Row:
@@ -100,12 +103,28 @@ def box(size: int) -> Row:
     return Row(f"box {size}", f"box={size}", work(size, 1), work(size // 2 | 1, None))
 
 
-def median(size: int) -> Row:
+def rank(name: str, size: int, call: Callable[[Any, int], Call]) -> Row:
     def work(radius: int) -> Work:
-        return Work(lambda cv: [partial(cv.medianBlur, ksize=2 * radius + 1)], 0, 0)
+        return Work(lambda cv: [call(cv, 2 * radius + 1)], 0, 0)
 
-    chain = f"median={size}:border=clamp"
-    return Row(f"median {size}", chain, work(size // 2), work((size // 2 + 1) // 2))
+    chain = f"{name}={size}:border=clamp"
+    return Row(f"{name} {size}", chain, work(size // 2), work((size // 2 + 1) // 2))
+
+
+def median(size: int) -> Row:
+    return rank("median", size, lambda cv, side: partial(cv.medianBlur, ksize=side))
+
+
+def erode(size: int) -> Row:
+    return rank(
+        "erode", size, lambda cv, side: partial(cv.erode, kernel=np.ones((side, side), np.uint8))
+    )
+
+
+def in_bgr(row: Row, comparable: bool = True) -> Row:
+    """OpenCV filters B, G and R, and halo Y, U and V. Only linear filters then agree."""
+    luma = row.luma if comparable else replace(row.luma, tolerance=None)
+    return replace(row, pixel_format="bgr24", luma=luma)
 
 
 def bilateral() -> Row:
@@ -130,14 +149,20 @@ def target_rows() -> list[Row]:
 
 def other_rows() -> list[Row]:
     common = [gaussian(2), dense(7, 7), median(5)]
+    deep = [*common[1:], median(3), erode(15), box(15), box(101)]
     return [
         *(dense(size, size, whole=True) for size in (3, 7, 15, 31)),
         *(replace(row, size=size) for size in ((640, 360), (3840, 2160)) for row in common),
-        *(replace(row, pixel_format="yuv420p10le") for row in (*common[1:], box(15))),
-        *(replace(row, pixel_format="bgr24") for row in common[:2]),
+        *(replace(row, pixel_format="yuv420p10le") for row in deep),
+        *map(in_bgr, (*common[:2], box(5))),
+        in_bgr(median(3), comparable=False),
         *(replace(row, threads=len(os.sched_getaffinity(0))) for row in common),
         *(replace(row, size=(1366, 768)) for row in (gaussian(3.7), dense(11, 6), box(21))),
-        box(101),
+        *map(box, (5, 101, 1023)),
+        *map(median, (15, 31)),
+        *map(erode, (3, 9, 31)),
+        kernel("diagonal 15x15", np.eye(15)),
+        dense(63, 63),
     ]
 
 
