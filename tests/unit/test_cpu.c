@@ -268,7 +268,7 @@ static void ranks_do_not_depend_on_their_lanes(struct halo_device *device)
 {
     static const char *const formats[] = { "gray", "yuv420p", "nv12", "p010le", "gray10le" };
     static const char *const names[] = { "median", "erode", "dilate" };
-    static const char *const extras[] = { "", "", ",box=3", ":rect=40x2+0+0" };
+    static const char *const extras[] = { "", "", "", ",box=3", ":rect=40x2+0+0", ":to=1" };
     skip_unless_cpu(device);
     AVLFG random;
     av_lfg_init(&random, 1);

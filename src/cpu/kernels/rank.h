@@ -47,8 +47,10 @@ INLINE keys is_below(real a, real b)
 /* Words may have stray bits, above the highest code or below the lowest bit. */
 INLINE real settle(real result, struct samples samples, bool clamps)
 {
+    if (sizeof(lane) == 1)
+        return result;
     real top = (real){ 0 } + (lane)(clamps ? samples.max << samples.shift : -1);
-    return sizeof(lane) == 1 ? result : real_min(result, top) & top;
+    return (real)real_min(result, top) & top;
 }
 #endif
 
