@@ -13,7 +13,9 @@ import pytest
 from harness import DEMO, HALO, MEDIA, PATIENCE, SANITIZED, ffmpeg, interrupt, pattern, tone
 from servers import Server, sending, stalling
 
-GROWTH_KB = 1000
+# A busy heap settles by up to 1,400 KB. Leaking malloc's smallest block each frame adds 2,500.
+FRAMES_GROWTH_KB = 2000
+RECONNECTIONS_GROWTH_KB = 1000
 
 
 def usage(process):
@@ -25,8 +27,8 @@ def usage(process):
     return resident, len(os.listdir(f"/proc/{process.pid}/fd")), threads
 
 
-def assert_flat(early, late):
-    assert SANITIZED or late[0] - early[0] < GROWTH_KB, (early, late)
+def assert_flat(early, late, growth_kb):
+    assert SANITIZED or late[0] - early[0] < growth_kb, (early, late)
     assert late[1] <= early[1] and late[2] <= early[2], (early, late)
 
 
@@ -43,7 +45,7 @@ def test_a_hundred_thousand_frames(spawn, looping):
             samples.append(usage(process))
         if number == 100_000:
             break
-    assert_flat(*samples)
+    assert_flat(*samples, FRAMES_GROWTH_KB)
 
 
 def test_two_hundred_reconnections(spawn):
@@ -66,7 +68,7 @@ def test_two_hundred_reconnections(spawn):
     assert done.wait(120 * PATIENCE)
     interrupt(process)
     assert len(server.calls) == 242
-    assert_flat(*samples)
+    assert_flat(*samples, RECONNECTIONS_GROWTH_KB)
     assert os.path.getsize("out.ts") > 100 * len(stream)
 
 
