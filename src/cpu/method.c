@@ -210,7 +210,7 @@ bool method_choose(struct method *method, const struct plan *plan, const struct 
     }
     if (pass->primitive == PRIMITIVE_RANK && is_better_counted(plan, pass, machine)) {
         method->kernel = KERNEL_COUNTED_MEDIAN;
-        method->kept_rows = (MEDIAN_BINS + 1) * HISTOGRAM_LINE_ROWS;
+        method->kept_rows = HISTOGRAM_BYTES / sizeof(float);
     }
     return pass->primitive != PRIMITIVE_DENSE || choose_dense(method, plan, pass, machine);
 }

@@ -24,7 +24,7 @@ enum {
 #define MUTUAL_PATCH_RADIUS 1
 
 #define MEDIAN_BINS 16
-#define HISTOGRAM_LINE_ROWS 4 /* of floats, which hold a byte for each bin of each column */
+#define HISTOGRAM_BYTES ((MEDIAN_BINS + 1) * MEDIAN_BINS) /* for each column */
 
 /* One axis of a box: the taps that differ from the next, and by how much. Zero follows the last. */
 struct steps {

@@ -264,6 +264,7 @@ static void fill_with_stray_bits(struct clip *clip, AVLFG *random)
                 ((uint8_t *)clip->frames->data[i])[y * clip->frames->stride[i] + x] =
                     av_lfg_get(random) >> random_between(random, 24, 31);
 }
+
 static void ranks_do_not_depend_on_their_lanes(struct halo_device *device)
 {
     static const char *const formats[] = { "gray", "yuv420p", "nv12", "p010le", "gray10le" };

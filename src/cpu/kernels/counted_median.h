@@ -5,7 +5,7 @@
 #ifndef HALO_CPU_KERNELS_COUNTED_MEDIAN_H
 #define HALO_CPU_KERNELS_COUNTED_MEDIAN_H
 
-#include "cpu/kernels/rows.h"
+#include "cpu/kernels/rank.h"
 
 /* A line of columns for the low bits of each bin, and then one for the bins. */
 struct histograms {
@@ -73,16 +73,16 @@ INLINE void find_medians(uint8_t *restrict out, struct histograms h, int count, 
 static void count_medians(const struct strip *strip, struct rank_block block)
 {
     const struct pass *pass = strip->pass;
-    struct histograms h = { (byte_counts *)kept_rows(strip),
-                            strip->window.stride * HISTOGRAM_LINE_ROWS * sizeof(float) /
-                                MEDIAN_BINS,
+    struct histograms h = { (byte_counts *)kept_rows(strip), strip->window.stride,
                             2 * pass->radius_x + 1 };
     int x0 = strip->area.x0, left = x0 - pass->radius_x, last = 2 * pass->radius_y;
     int count = strip->area.x1 - x0, columns = count + h.size - 1;
-    for (int line = 0; line <= MEDIAN_BINS && block.begins; line++)
-        memset(h.lines + line * h.pitch, 0, columns * sizeof *h.lines);
-    for (int j = 0; j < last && block.begins; j++)
-        count_row(h, block.rows[j] + left, columns, true);
+    if (block.begins) {
+        for (int line = 0; line <= MEDIAN_BINS; line++)
+            memset(h.lines + line * h.pitch, 0, columns * sizeof *h.lines);
+        for (int j = 0; j < last; j++)
+            count_row(h, block.rows[j] + left, columns, true);
+    }
 
     for (int i = 0; i < block.row_count; i++) {
         count_row(h, block.rows[i + last] + left, columns, true);

@@ -7,9 +7,8 @@ typedef int8_t key;
 #define real_min bytes_min
 #define real_max bytes_max
 
-#include "cpu/kernels/rank.h"
-
 #include "cpu/kernels/counted_median.h"
+#include "cpu/kernels/rank.h"
 
 void FOR_THIS_ISA(rank_bytes)(struct strip *strip)
 {
