@@ -13,9 +13,7 @@ import pytest
 from harness import DEMO, HALO, MEDIA, PATIENCE, SANITIZED, ffmpeg, interrupt, pattern, tone
 from servers import Server, sending, stalling
 
-# A busy heap settles by up to 1,400 KB. Leaking malloc's smallest block each frame adds 2,500.
-FRAMES_GROWTH_KB = 2000
-RECONNECTIONS_GROWTH_KB = 1000
+GROWTH_KB = 1000
 
 
 def usage(process):
@@ -27,13 +25,15 @@ def usage(process):
     return resident, len(os.listdir(f"/proc/{process.pid}/fd")), threads
 
 
-def assert_flat(early, late, growth_kb):
-    assert SANITIZED or late[0] - early[0] < growth_kb, (early, late)
+def assert_flat(early, late):
+    assert SANITIZED or late[0] - early[0] < GROWTH_KB, (early, late)
     assert late[1] <= early[1] and late[2] <= early[2], (early, late)
 
 
 @pytest.mark.parametrize("looping", ["in the file", "by halo"])
-def test_a_hundred_thousand_frames(spawn, looping):
+def test_a_hundred_thousand_frames(spawn, looping, monkeypatch):
+    # With a heap for each thread, glibc takes over 1 MB more before it settles.
+    monkeypatch.setenv("MALLOC_ARENA_MAX", "1")
     ffmpeg(pattern(seconds=8), tone(8, 8000), "-pix_fmt yuv420p -g 50 short.mp4")
     ffmpeg("-stream_loop 520 -i short.mp4 -c copy long.mp4")
     source = "long.mp4" if looping == "in the file" else "short.mp4 --loop"
@@ -45,7 +45,7 @@ def test_a_hundred_thousand_frames(spawn, looping):
             samples.append(usage(process))
         if number == 100_000:
             break
-    assert_flat(*samples, FRAMES_GROWTH_KB)
+    assert_flat(*samples)
 
 
 def test_two_hundred_reconnections(spawn):
@@ -68,7 +68,7 @@ def test_two_hundred_reconnections(spawn):
     assert done.wait(120 * PATIENCE)
     interrupt(process)
     assert len(server.calls) == 242
-    assert_flat(*samples, RECONNECTIONS_GROWTH_KB)
+    assert_flat(*samples)
     assert os.path.getsize("out.ts") > 100 * len(stream)
 
 
