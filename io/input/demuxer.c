@@ -50,11 +50,13 @@ static void start_timeout(struct demuxer *demuxer)
         timed ? av_gettime_relative() + (steady ? LIVE_TIMEOUT : REMOTE_TIMEOUT) : 0;
 }
 
+/* A demuxer that was broken off may blame the input instead, or claim that it has ended. */
 static int end_timeout(struct demuxer *demuxer, int err)
 {
-    bool timed_out = err < 0 && has_timed_out(demuxer);
+    if (err < 0 && should_give_up(demuxer))
+        err = has_timed_out(demuxer) ? AVERROR(ETIMEDOUT) : AVERROR_EXIT;
     demuxer->deadline = 0;
-    return timed_out ? AVERROR(ETIMEDOUT) : err;
+    return err;
 }
 
 static void set_defaults(AVDictionary **options, const struct input_params *params)
@@ -328,7 +330,7 @@ int demuxer_read(struct demuxer *demuxer, AVPacket *packet)
     report_forget_log();
     while ((err = av_read_frame(context, packet)) == AVERROR(EAGAIN) && !should_give_up(demuxer))
         av_usleep(POLL_INTERVAL);
-    /* After an interruption, demuxers hand out half a packet or claim that the input has ended. */
+    /* After an interruption, demuxers may hand out half a packet. */
     if (should_give_up(demuxer)) {
         av_packet_unref(packet);
         err = AVERROR_EXIT;

@@ -219,6 +219,8 @@ static void restart(struct source *source)
 static int rewind_input(struct source *source)
 {
     int err = demuxer_reopen(&source->demuxer);
+    if (err == AVERROR_EXIT)
+        return err;
     if (err < 0)
         return fail(err, "cannot read %s again: %s", source->params->location->label,
                     report_reason(err));

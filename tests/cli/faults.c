@@ -4,6 +4,7 @@
  *
  *   memory  allocations as large as a frame
  *   write   writes to a regular file
+ *   reopen  opening a file on any thread but the first, which does not fail but waits for a signal
  *   cl...   that OpenCL call. The OpenCL device also passes for a GPU, so that `auto` takes it. */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -11,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -71,6 +73,17 @@ ssize_t write(int descriptor, const void *bytes, size_t count)
         return -1;
     }
     return REAL(write)(descriptor, bytes, count);
+}
+
+int open64(const char *path, int flags, ...)
+{
+    va_list arguments;
+    va_start(arguments, flags);
+    mode_t mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;
+    va_end(arguments);
+    if (gettid() != getpid() && fails("reopen"))
+        pause();
+    return REAL(open64)(path, flags, mode);
 }
 
 /* ---- OpenCL ---- */

@@ -9,7 +9,19 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import DEMO, HALO, TIMEOUT, halo, halo_hashes, hashes, preloading, words
+from harness import (
+    DEMO,
+    HALO,
+    TIMEOUT,
+    ffmpeg,
+    halo,
+    halo_hashes,
+    hashes,
+    pattern,
+    preloading,
+    wait_for,
+    words,
+)
 
 CHAIN = "-f gaussian=1,temporal"
 
@@ -72,6 +84,19 @@ def test_memory_runs_out(options, once):
 def test_writes_fail(output, once):
     job = [DEMO, "--backend", "cpu", "--lossless", "--frames", 30]
     assert_fails_cleanly("write", job, output, ["No space left"], once)
+
+
+@pytest.mark.parametrize("container", ["mkv", "mp4", "nut", "avi", "y4m"])
+def test_a_loop_may_end_while_the_next_pass_is_being_opened(container, spawn):
+    """The job waits at a full pipe until its reader has come to the second pass."""
+    ffmpeg(pattern("320x240", seconds=4), f"-g 5 -pix_fmt yuv420p in.{container}")
+    job = f"in.{container} --frames 40 --backend cpu --decoders 1 --format rawvideo -o -"
+    environment = preloading("faults", kind="reopen", after=0, witness="witness")
+    process = spawn(job, "--loop", env=environment, stdout=subprocess.PIPE)
+    wait_for(Path("witness").exists)
+    frames, messages = process.communicate(timeout=TIMEOUT)
+    assert process.returncode == 0, messages
+    assert frames == halo(job).stdout
 
 
 def need_opencl():
