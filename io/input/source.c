@@ -177,7 +177,7 @@ static bool adopt(struct source *source, AVPacket *packet)
         return false;
     av_packet_rescale_ts(packet, packet->time_base, track->time_base);
     packet->time_base = track->time_base;
-    timeline_place(&source->timeline, packet, track_is_sparse(track));
+    timeline_place(&source->timeline, packet, track);
     source->pass_has_video |= track->index == source->main_track;
     return true;
 }

@@ -1,5 +1,6 @@
 #include "io/input/timeline.h"
 
+#include "io/input/catalog.h"
 #include "io/timing.h"
 
 /* A smaller step forward is a gap in the recording; a smaller step back is jitter. */
@@ -58,9 +59,24 @@ static void follow_jump(struct timeline *timeline, struct track_clock *track, in
     track->offset = timeline->offset;
 }
 
-void timeline_place(struct timeline *timeline, AVPacket *packet, bool sparse)
+/* A transport stream may time only the first of several frames of AAC. FFmpeg times the rest only
+ * once it has probed far enough, which on a live stream it does late or never. */
+static void time_sound(const struct track_clock *track, AVPacket *packet, AVCodecParameters *codec)
+{
+    if (!packet->duration && codec->sample_rate > 0)
+        packet->duration = av_rescale_q(av_get_audio_frame_duration2(codec, packet->size),
+                                        (AVRational){ 1, codec->sample_rate }, packet->time_base);
+    if (packet_start(packet) == AV_NOPTS_VALUE && track->expected != AV_NOPTS_VALUE)
+        packet->pts = packet->dts =
+            to_ticks(av_sat_sub64(track->expected, track->offset), packet->time_base);
+}
+
+void timeline_place(struct timeline *timeline, AVPacket *packet, const AVStream *stream)
 {
     struct track_clock *track = &timeline->tracks[packet->stream_index];
+    bool sparse = track_is_sparse(stream);
+    if (stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO)
+        time_sound(track, packet, stream->codecpar);
     int64_t ticks = packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
     int64_t time = to_microseconds(ticks, packet->time_base);
     if (time == AV_NOPTS_VALUE)
@@ -84,6 +100,7 @@ void timeline_place(struct timeline *timeline, AVPacket *packet, bool sparse)
     packet_shift(packet, track->offset);
     track->expected = av_sat_add64(av_sat_add64(time, track->offset),
                                    to_microseconds(packet->duration, packet->time_base));
+    int64_t unstated = track_is_video(stream) && !packet->duration ? track_period(stream) : 0;
     if (!sparse)
-        timeline->end = FFMAX(timeline->end, packet_end(packet));
+        timeline->end = FFMAX(timeline->end, av_sat_add64(packet_end(packet), unstated));
 }

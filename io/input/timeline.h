@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include <libavcodec/packet.h>
+#include <libavformat/avformat.h>
 
 struct timeline {
     bool may_jump;     /* the source's clock may be reset, as in a spliced transport stream */
@@ -23,8 +23,8 @@ struct timeline {
 int timeline_init(struct timeline *timeline, int track_count, int64_t origin, bool may_jump);
 void timeline_close(struct timeline *timeline);
 
-/* Shifts a packet's timestamps. A `sparse` track, such as subtitles, has gaps by nature. */
-void timeline_place(struct timeline *timeline, AVPacket *packet, bool sparse);
+/* Shifts a packet's timestamps. Sound that has none is put after the packet before it. */
+void timeline_place(struct timeline *timeline, AVPacket *packet, const AVStream *stream);
 
 /* Announces a seek or a loop, after which `offset` is added to the source's times. */
 void timeline_restart(struct timeline *timeline, int64_t offset);

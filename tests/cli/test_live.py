@@ -136,6 +136,18 @@ def test_stream_that_stalls_closes_and_comes_back(spawn):
     assert float(packets("out.mp4", "a")[-1]["pts_time"]) == approx(times[-1], abs=0.4)
 
 
+def test_sound_keeps_its_pace_after_a_reconnection(spawn):
+    """A transport stream times only the first of several AAC frames."""
+    stream = ffmpeg(pattern(seconds=2), tone(2), LOW_DELAY, "-c:a aac -f mpegts -")
+    server = Server(*[sending(stream, 2)] * 2)
+    process = spawn(f"tcp://{server.address} --live --backend cpu -o out.mkv")
+    assert server.finished.wait(30)
+    interrupt(process)
+    steps = np.diff([float(packet["pts_time"]) for packet in packets("out.mkv", "a")])
+    assert len(steps) > 140
+    assert np.count_nonzero(abs(steps - 1024 / 48000) > 0.002) <= 1  # at the outage
+
+
 @pytest.mark.parametrize("state", ["connecting", "stalled", "waiting to retry", "listening"])
 def test_quit_works_in_every_state(spawn, state):
     handler = {"connecting": stalling(), "stalled": stalling(sending(broadcast()))}

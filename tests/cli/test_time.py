@@ -284,6 +284,22 @@ def test_loop_repeats_picture_and_sound():
     )
 
 
+@pytest.mark.parametrize("container", ["ts", "m3u8", "flv", "mkv"])
+def test_sound_is_timed_alike_in_every_pass_of_a_loop(container):
+    ffmpeg(pattern(), tone(), f"-pix_fmt yuv420p -c:a aac in.{container}")
+    halo(f"in.{container} --loop --frames 100 --lossless -o out.mkv")
+    count = len(packets(f"in.{container}", "a"))
+    times = np.array([float(packet["pts_time"]) for packet in packets("out.mkv", "a")])
+    since_picture = times[: 3 * count].reshape(3, count) - frame_times("out.mkv")[:75:25, None]
+    assert since_picture == approx(np.tile(since_picture[0], (3, 1)), abs=0.003)
+
+
+def test_loop_leaves_room_for_a_last_picture_that_has_no_duration():
+    ffmpeg(pattern(), "in.wmv")
+    halo("in.wmv --loop --frames 100 --lossless -o out.mkv")
+    assert frame_times("out.mkv") == approx(np.arange(100) / 25, abs=0.003)
+
+
 def test_from_and_to_count_from_the_first_frame_whatever_the_start():
     chain = "-f fill:from=1:to=1.5"
     plain, whole = halo_hashes(DEMO), halo_hashes(DEMO, chain)
