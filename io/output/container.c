@@ -7,6 +7,9 @@
 #define H264 "libx264,libopenh264"
 #define LOSSLESS_H26X "libx264,libx264rgb,libx265"
 
+/* These cannot be decoded without their block size, which some containers have no place for. */
+#define NEEDS_BLOCK_SIZE "wmav1,wmav2,wmapro,wmalossless,wmavoice,atrac3,atrac3p,cook"
+
 static const struct container containers[] = {
     {
         .muxers = "mp4,ipod",
@@ -26,6 +29,7 @@ static const struct container containers[] = {
         .audio = "aac",
         .lossless_audio = "alac",
         .subtitles = "mov_text",
+        .spoils = NEEDS_BLOCK_SIZE ",adpcm_ms,adpcm_ima_wav",
         .features = IS_QUICKTIME | HOLDS_VIDEO_TRACKS | HOLDS_CHAPTERS | HOLDS_FIELD_ORDER,
     },
     {
@@ -43,6 +47,7 @@ static const struct container containers[] = {
         .lossless_video = "ffv1",
         .audio = "flac",
         .subtitles = "ass",
+        .spoils = "tta", /* whose last frame is sized by the length of the whole file */
         .features = HOLDS_VIDEO_TRACKS | HOLDS_CHAPTERS | HOLDS_ATTACHMENTS | HOLDS_FIELD_ORDER |
                     HOLDS_ALPHA_BLOCKS,
     },
@@ -63,6 +68,7 @@ static const struct container containers[] = {
         .features = IS_TRANSPORT_STREAM | HOLDS_VIDEO_TRACKS,
     },
     { .muxers = "flv", .video = H264, .lossless_video = "libx264", .audio = "aac" },
+    { .muxers = "mpeg,vob,dvd,svcd", .audio = "mp2,ac3" },
     {
         .muxers = "avi",
         .video = H264,
@@ -75,6 +81,7 @@ static const struct container containers[] = {
         .video = "rawvideo",
         .lossless_video = "rawvideo",
         .audio = "flac",
+        .spoils = NEEDS_BLOCK_SIZE,
         .features = HOLDS_VIDEO_TRACKS | HOLDS_CHAPTERS,
     },
     { .muxers = "yuv4mpegpipe", .features = HAS_FIXED_RATE | HOLDS_FIELD_ORDER },
@@ -103,12 +110,15 @@ const AVCodec *next_encoder(const char **list)
     return codec;
 }
 
-void container_fit_tag(const AVOutputFormat *format, AVCodecParameters *track)
+void container_fit_track(const AVOutputFormat *format, AVCodecParameters *track)
 {
     /* PCM's tag is not kept even then, since the muxer picks one to match the samples. */
     if (!format->codec_tag || pcm_sample_bytes(track) ||
         av_codec_get_id(format->codec_tag, track->codec_tag) != track->codec_id)
         track->codec_tag = 0;
+    /* NUT does not store it, and with the one that AVI gives MP2 writes a file beyond reading. */
+    if (!strcmp(format->name, "nut") && !pcm_sample_bytes(track))
+        track->block_align = 0;
 }
 
 /* The muxer takes any codec, and writes those it does not know as data that nothing can play. */
@@ -145,12 +155,21 @@ static bool header_can_be_written(const AVOutputFormat *format, AVCodecParameter
     return err >= 0;
 }
 
+static bool would_spoil(const AVOutputFormat *format, const AVCodecParameters *track)
+{
+    const char *codec = avcodec_get_name(track->codec_id);
+    /* FLV plays G.711 at 8 kHz, whatever its rate. */
+    if (!strcmp(format->name, "flv") && av_match_name(codec, "pcm_alaw,pcm_mulaw"))
+        return track->sample_rate != 8000;
+    return av_match_name(codec, container_of(format)->spoils);
+}
+
 bool container_holds(const AVOutputFormat *format, AVCodecParameters *const *tracks, int count)
 {
     const AVCodecParameters *track = tracks[count - 1];
     if (container_of(format)->features & IS_TRANSPORT_STREAM)
         return transport_stream_holds(track);
-    if (track->codec_id == AV_CODEC_ID_NONE)
+    if (track->codec_id == AV_CODEC_ID_NONE || would_spoil(format, track))
         return false;
     /* FFmpeg 6.1 and later can put PCM in MP4, but few players take it out again. */
     if (pcm_sample_bytes(track) && !strcmp(format->name, "mp4"))

@@ -26,6 +26,7 @@ struct container {
     const char *video, *deep_video, *lossless_video;
     const char *audio, *lossless_audio;
     const char *subtitles;
+    const char *spoils; /* codecs that its muxer accepts, and then fails to carry whole */
     unsigned features;
 };
 
@@ -39,7 +40,7 @@ const AVCodec *next_encoder(const char **list);
  * often "don't know" or wrong, so this tries writing a header. */
 bool container_holds(const AVOutputFormat *format, AVCodecParameters *const *tracks, int count);
 
-/* Clears a codec tag that would mean something else in this format. */
-void container_fit_tag(const AVOutputFormat *format, AVCodecParameters *track);
+/* Clears a codec tag or block size that would mean something else in this format. */
+void container_fit_track(const AVOutputFormat *format, AVCodecParameters *track);
 
 #endif

@@ -139,8 +139,9 @@ static int open_audio(struct recoder *recoder)
     encoder->sample_rate = format.rate;
     encoder->ch_layout = format.layout;
     encoder->time_base = (AVRational){ 1, format.rate };
-    encoder->bit_rate =
-        (int64_t)BITS_PER_SAMPLE * av_clip(format.rate, 16000, 48000) * format.layout.nb_channels;
+    /* MP2 takes only round bit rates. */
+    int64_t round_rate = av_rescale(av_clip(format.rate, 16000, 48000), 1, 8000) * 8000;
+    encoder->bit_rate = BITS_PER_SAMPLE * round_rate * format.layout.nb_channels;
     return audio_decoder_open(&((struct audio_recoder *)recoder)->decoder, track, format);
 }
 

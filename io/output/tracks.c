@@ -101,7 +101,7 @@ struct accepted {
 static bool offer(const struct tracks *tracks, struct accepted *accepted, struct track *track)
 {
     if (!track_is_video(track->source))
-        container_fit_tag(tracks->output->oformat, track->format);
+        container_fit_track(tracks->output->oformat, track->format);
     accepted->formats[accepted->count] = track->format;
     bool held = container_holds(tracks->output->oformat, accepted->formats, accepted->count + 1);
     accepted->count += held;
@@ -231,6 +231,7 @@ static int describe_other(const struct tracks *tracks, const struct track *track
     } else {
         err = copy_track_format(stream, track->source);
         stream->codecpar->codec_tag = track->format->codec_tag;
+        stream->codecpar->block_align = track->format->block_align;
     }
     return err < 0 ? err : copy_track_tags(stream, track->source, tracks->params);
 }

@@ -21,6 +21,7 @@ from harness import (
     tone,
     video,
 )
+from pytest import approx
 
 each_container = pytest.mark.parametrize("container", [".mp4", ".mkv", ".webm"])
 PICTURE = "-pix_fmt yuv420p"
@@ -92,6 +93,30 @@ def test_no_metadata_strips_the_tags():
 def test_sound_is_copied_or_converted(source, options, container):
     ffmpeg(pattern(), NOISE, PICTURE, options, source)
     assert "cannot carry" not in check_transcode(source, container)
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "output"),
+    [
+        ("in.wmv", "-c:a wmav2", "out.mov"),
+        ("in.wmv", "-c:a wmav2", "out.nut"),
+        ("in.avi", "-c:a mp2 -ac 2", "out.nut"),
+        ("in.avi", "-c:a adpcm_ms", "out.mov"),
+        ("in.avi", "-c:a pcm_alaw", "out.flv"),
+        ("in.mkv", "-c:a tta", "out.mkv"),
+        ("in.mp4", "-c:a aac", "out.mpg"),
+        ("in.mp4", "-c:a aac -ac 6", "out.mpg"),
+    ],
+)
+def test_sound_plays_whole_from_a_container_that_would_spoil_it(source, options, output):
+    ffmpeg(pattern("96x64", 2), tone(2, 44100), PICTURE, options, source)
+    halo(source, "-o", output)
+    before, after = (
+        np.frombuffer(decode(path, "-ac 1 -ar 8000 -f s16le", stream="a"), np.int16)
+        for path in (source, output)
+    )
+    assert len(after) == approx(len(before), abs=800)
+    assert after.std() == approx(before.std(), rel=0.1)
 
 
 def test_lossless_converts_sound_losslessly():
