@@ -101,10 +101,13 @@ const AVCodecContext *video_encoder_context(const struct video_encoder *encoder)
 static void set_timing(struct video_encoder *encoder)
 {
     AVCodecContext *context = encoder->context;
+    /* Players show a frame of a GIF for 100 ms if it asks for less than 20. */
+    static const AVRational fastest_gif[] = { { 50, 1 }, { 0 } };
+    AVRational own_rate = encoder->params.track->avg_frame_rate;
     const AVRational *rates = codec_frame_rates(context->codec);
-    context->framerate = encoder->params.track->avg_frame_rate;
-    if (rates)
-        context->framerate = rates[av_find_nearest_q_idx(context->framerate, rates)];
+    if (context->codec_id == AV_CODEC_ID_GIF && av_cmp_q(own_rate, fastest_gif[0]) > 0)
+        rates = fastest_gif;
+    context->framerate = rates ? rates[av_find_nearest_q_idx(own_rate, rates)] : own_rate;
     encoder->fixed_rate = rates || container_of(encoder->params.output)->features & HAS_FIXED_RATE;
     context->time_base =
         encoder->fixed_rate ? av_inv_q(context->framerate) : encoder->params.track->time_base;
@@ -305,13 +308,27 @@ static int check_shape(struct video_encoder *encoder, const AVFrame *frame)
     return 0;
 }
 
+static int64_t last_pts(const struct video_encoder *encoder)
+{
+    return encoder->sent[(encoder->sent_count - 1) % MAX_HELD_FRAMES].pts;
+}
+
+/* A codec that is slower than the source keeps pace with it by leaving frames out. */
+static bool is_surplus(const struct video_encoder *encoder, const AVFrame *frame)
+{
+    const AVCodecContext *context = encoder->context;
+    return encoder->sent_count &&
+           av_cmp_q(context->framerate, encoder->params.track->avg_frame_rate) < 0 &&
+           av_rescale_q(frame->pts, frame->time_base, context->time_base) <= last_pts(encoder);
+}
+
 static void stamp(struct video_encoder *encoder, AVFrame *frame)
 {
     AVRational time_base = encoder->context->time_base;
     int64_t pts = av_rescale_q(frame->pts, frame->time_base, time_base);
     int64_t duration = FFMAX(1, av_rescale_q(FRAME_DURATION(frame), frame->time_base, time_base));
     if (encoder->sent_count) {
-        int64_t last = encoder->sent[(encoder->sent_count - 1) % MAX_HELD_FRAMES].pts;
+        int64_t last = last_pts(encoder);
         bool timeless = encoder->params.output->flags & AVFMT_NOTIMESTAMPS ||
                         encoder->context->codec_id == AV_CODEC_ID_WRAPPED_AVFRAME;
         if (encoder->fixed_rate && (pts < last || (timeless && pts > last + 2)))
@@ -372,6 +389,11 @@ int video_encoder_write(struct video_encoder *encoder, const AVFrame *frame)
 {
     if (!frame)
         return encoder->sent_count ? encode(encoder, NULL) : 0;
+    if (is_surplus(encoder, frame)) {
+        list_add(encoder->params.losses, "more than %.4g frames a second",
+                 av_q2d(encoder->context->framerate));
+        return 0;
+    }
     AVFrame *own = av_frame_clone(frame);
     int err = own ? prepare(encoder, &own) : AVERROR(ENOMEM);
     if (err >= 0)

@@ -273,6 +273,15 @@ def test_every_video_track_is_cut_alike():
     assert ffmpeg_hashes("out.mkv", stream="V:1") == ffmpeg_hashes("in.mkv", stream="V:1")[50:100]
 
 
+@pytest.mark.parametrize(("rate", "output", "kept"), [(60, "out.gif", 50), (120, "out.mpg", 60)])
+def test_a_codec_that_is_slower_than_the_source_keeps_its_pace(rate, output, kept):
+    ffmpeg(pattern(rate=rate), "-pix_fmt yuv420p in.mp4")
+    assert f"cannot carry: more than {kept} frames a second" in halo("in.mp4 -o", output).stderr
+    durations = [float(packet["duration_time"]) for packet in packets(output, "V")]
+    assert len(durations) == approx(kept, abs=1)
+    assert sum(durations) == approx(1, abs=0.03)
+
+
 def test_loop_repeats_picture_and_sound():
     ffmpeg(pattern(), tone(), "-pix_fmt yuv420p -c:a pcm_s16le in.mkv")
     halo("in.mkv --loop --frames 60 --lossless -o out.mkv")
