@@ -217,8 +217,7 @@ static int take_in_step(struct decoding *decoding, struct item *item)
     int err = is_main ? send_packet(decoding, item) : defer(decoding, item);
     if (err >= 0)
         err = catch_up(decoding);
-    bool complete = is_packet && span->over &&
-                    (!lag || position == AV_NOPTS_VALUE || position > span->cut->end + lag);
+    bool complete = is_packet && span->over && (!lag || position > span->cut->end + lag);
     return err >= 0 && complete ? end(decoding) : err;
 }
 

@@ -267,6 +267,13 @@ def test_subtitles_chapters_and_timecode_follow_the_cut(container):
     assert tags(video(output))["timecode"] == "01:00:02:00"
 
 
+def test_a_cut_waits_for_sound_that_trails_untimed_pictures():
+    ffmpeg(pattern(seconds=4), tone(4), "-c:v libx264 -pix_fmt yuv420p -c:a mp2 -f vob in.mpg")
+    assert any("dts" not in packet for packet in packets("in.mpg", "V"))
+    halo("in.mpg --frames 40 -o out.mkv")
+    assert float(packets("out.mkv", "a")[-1]["pts_time"]) == approx(1.6, abs=0.04)
+
+
 def test_every_video_track_is_cut_alike():
     ffmpeg(pattern(seconds=3), pattern("32x24", 3, 50), "-map 0 -map 1 -pix_fmt yuv420p in.mkv")
     halo("in.mkv --start 1 --frames 25 --lossless -o out.mkv")
