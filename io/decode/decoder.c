@@ -110,6 +110,13 @@ static bool knows_no_fields(enum AVCodecID id)
            id == AV_CODEC_ID_FFVHUFF;
 }
 
+/* At any size, though their decoders do not say so. */
+static bool is_always_601(enum AVCodecID id, const AVFrame *frame)
+{
+    return (id == AV_CODEC_ID_THEORA || id == AV_CODEC_ID_TIFF) &&
+           pixel_traits(frame->format).model == MODEL_YUV;
+}
+
 static int inherit_from_track(AVFrame *frame, const AVStream *track)
 {
     const AVCodecParameters *codec = track->codecpar;
@@ -121,6 +128,8 @@ static int inherit_from_track(AVFrame *frame, const AVStream *track)
         frame->color_trc = codec->color_trc;
     if (frame->colorspace == AVCOL_SPC_UNSPECIFIED)
         frame->colorspace = codec->color_space;
+    if (frame->colorspace == AVCOL_SPC_UNSPECIFIED && is_always_601(codec->codec_id, frame))
+        frame->colorspace = AVCOL_SPC_SMPTE170M;
     if (knows_no_fields(codec->codec_id) && frame_field_order(frame) == AV_FIELD_PROGRESSIVE)
         frame_set_field_order(frame, codec->field_order);
     return side_data_to_frame(frame, track);

@@ -49,7 +49,7 @@ static const struct container containers[] = {
         .subtitles = "ass",
         .spoils = "tta", /* whose last frame is sized by the length of the whole file */
         .features = HOLDS_VIDEO_TRACKS | HOLDS_CHAPTERS | HOLDS_ATTACHMENTS | HOLDS_FIELD_ORDER |
-                    HOLDS_ALPHA_BLOCKS,
+                    HOLDS_ALPHA_BLOCKS | HOLDS_MATRIX | HOLDS_RANGE,
     },
     {
         .muxers = "webm",
@@ -84,7 +84,7 @@ static const struct container containers[] = {
         .spoils = NEEDS_BLOCK_SIZE,
         .features = HOLDS_VIDEO_TRACKS | HOLDS_CHAPTERS,
     },
-    { .muxers = "yuv4mpegpipe", .features = HAS_FIXED_RATE | HOLDS_FIELD_ORDER },
+    { .muxers = "yuv4mpegpipe", .features = HAS_FIXED_RATE | HOLDS_FIELD_ORDER | HOLDS_RANGE },
     { .muxers = "rawvideo,mxf,dv,gxf", .features = HAS_FIXED_RATE },
 };
 

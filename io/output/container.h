@@ -17,6 +17,8 @@ enum container_feature {
     IS_QUICKTIME = 1 << 6,       /* or MP4: edit lists, fragments and a fixed set of tags */
     IS_TRANSPORT_STREAM = 1 << 7,
     HAS_FIXED_RATE = 1 << 8, /* frames are numbered, not timed */
+    HOLDS_MATRIX = 1 << 9,   /* for codecs that have no colour tags of their own */
+    HOLDS_RANGE = 1 << 10,
 };
 
 /* Encoders are named in comma-separated lists, best first. Where a list is NULL or none of it is

@@ -179,6 +179,12 @@ static enum AVPixelFormat choose_format(const AVCodec *codec, const AVOutputForm
         wanted.depth = wanted.depth > 8 ? 10 : 8;
         wanted.floating = false;
     }
+    /* Few programs open a TIFF of YUV, and lossless WebP stores nothing but RGB. */
+    bool needs_rgb = codec->id == (lossless ? AV_CODEC_ID_WEBP : AV_CODEC_ID_TIFF);
+    if (wanted.model == MODEL_YUV && needs_rgb) {
+        wanted.model = MODEL_RGB;
+        wanted.log2_chroma_w = wanted.log2_chroma_h = 0;
+    }
     bool alpha_in_blocks = codec->id == AV_CODEC_ID_VP8 || codec->id == AV_CODEC_ID_VP9;
     if (alpha_in_blocks && !(container_of(output)->features & HOLDS_ALPHA_BLOCKS))
         wanted.alpha = false;
@@ -214,6 +220,7 @@ static int choose_lossless(struct encoder_choice *choice, const struct encoder_p
                            const char *candidates, const AVOutputFormat *output,
                            const AVFrame *frame, enum AVPixelFormat native)
 {
+    choice->keeps_samples = true;
     while ((choice->codec = next_encoder(&candidates))) {
         choice->format = choose_format(choice->codec, output, native, params);
         if (choice->format != AV_PIX_FMT_NONE && is_exact(*choice, frame, native))
@@ -247,29 +254,13 @@ int choose_encoder(struct encoder_choice *choice, const struct encoder_params *p
         return choose_lossless(choice, params, own_list ? container->lossless_video : codec->name,
                                output, frame, native);
     }
-    *choice = (struct encoder_choice){ codec, choose_format(codec, output, native, params) };
+    choice->codec = codec;
+    choice->format = choose_format(codec, output, native, params);
     if (choice->format == AV_PIX_FMT_NONE)
         return fail(WRONG_USAGE, "%s takes only palette pictures; name another encoder",
                     codec->name);
+    choice->keeps_samples = is_always_lossless(codec) && is_exact(*choice, frame, native);
     return 0;
-}
-
-struct picture_shape choose_shape(struct encoder_choice choice, const AVOutputFormat *output,
-                                  const AVFrame *frame)
-{
-    struct picture_shape shape = picture_shape_as(frame, choice.format);
-    const char *name = avcodec_get_name(choice.codec->id);
-    if (shape.matrix == AVCOL_SPC_RGB)
-        return shape;
-    bool webcam = av_match_name("v4l2", output->name);
-    bool always_601 = webcam || av_match_name(name, "mjpeg,webp,theora,vp8");
-    bool untagged = av_match_name(name, "mpeg1video,mpeg4,msmpeg4v2,msmpeg4v3,wmv1,wmv2,flv1,h263");
-    if (always_601 || untagged)
-        shape.matrix = always_601 ? AVCOL_SPC_SMPTE170M : assumed_matrix(shape.width, shape.height);
-    if (untagged || webcam ||
-        av_match_name(name, "webp,theora,vp8,mpeg2video,prores,dnxhd,dvvideo"))
-        shape.full_range = false;
-    return shape;
 }
 
 /* ---- Settings ---- */

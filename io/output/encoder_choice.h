@@ -7,8 +7,6 @@
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 
-#include "io/picture/convert.h"
-
 /* What the user asked for. */
 struct encoder_params {
     const char *codec; /* an encoder's or a codec's name, or NULL to let the container decide */
@@ -21,6 +19,7 @@ struct encoder_params {
 struct encoder_choice {
     const AVCodec *codec;
     enum AVPixelFormat format;
+    bool keeps_samples; /* exactly, so their colours must not be converted */
 };
 
 /* Fails if the user named something that is not a video encoder. */
@@ -35,11 +34,6 @@ int choose_encoder(struct encoder_choice *choice, const struct encoder_params *p
 /* Whether the codec is known not to take frames like this one at that size. Others have to be
  * tried. */
 bool size_is_refused(struct encoder_choice choice, const AVFrame *frame, int width, int height);
-
-/* The shape in which the encoder is to get frames like this one. Colours are converted only for
- * codecs that cannot say which range or matrix they use. */
-struct picture_shape choose_shape(struct encoder_choice choice, const AVOutputFormat *output,
-                                  const AVFrame *frame);
 
 /* Adds the settings that make `context`'s encoder look like its source, or be exact, or keep up
  * with a live source, and then the user's. */

@@ -4,6 +4,7 @@
 #include <libavutil/opt.h>
 
 #include "io/compat.h"
+#include "io/output/colour_tags.h"
 #include "io/output/container.h"
 #include "io/output/fitter.h"
 #include "io/output/hdr10.h"
@@ -210,7 +211,7 @@ static int try_size(struct video_encoder *encoder, const AVFrame *frame, int col
     return err;
 }
 
-static void list_losses(const struct video_encoder *encoder)
+static void list_losses(const struct video_encoder *encoder, struct picture_shape as_read)
 {
     const AVCodecContext *context = encoder->context;
     AVBPrint *losses = encoder->params.losses;
@@ -223,6 +224,11 @@ static void list_losses(const struct video_encoder *encoder)
     if (from.model == MODEL_YUV && to.model == MODEL_YUV && !encoder->params.user->subsample &&
         (to.log2_chroma_w > from.log2_chroma_w || to.log2_chroma_h > from.log2_chroma_h))
         list_add(losses, "the full chroma of %s", av_get_pix_fmt_name(encoder->native));
+    struct picture_shape written = encoder->fitter.shape;
+    if (written.matrix != as_read.matrix)
+        list_add(losses, "the colour matrix (%s)", av_color_space_name(written.matrix));
+    if (written.full_range != as_read.full_range)
+        list_add(losses, "the colour range (full)");
     if (context->field_order != AV_FIELD_PROGRESSIVE &&
         !(context->flags & AV_CODEC_FLAG_INTERLACED_DCT) &&
         !(container_of(encoder->params.output)->features & HOLDS_FIELD_ORDER))
@@ -242,7 +248,9 @@ int video_encoder_open(struct video_encoder *encoder, const AVFrame *frame)
     const struct encoder_params *user = encoder->params.user;
     const AVCodec *codec = encoder->choice.codec;
     struct fitter *fitter = &encoder->fitter;
-    fitter->shape = choose_shape(encoder->choice, encoder->params.output, frame);
+    struct picture_shape as_read = shape_as_read(encoder->choice, encoder->params.output, frame);
+    fitter->shape =
+        encoder->choice.keeps_samples ? picture_shape_as(frame, encoder->choice.format) : as_read;
     fitter->pixel_aspect = frame->sample_aspect_ratio;
 
     /* Each field of an interlaced 4:2:0 frame needs an even height of its own. */
@@ -259,7 +267,7 @@ int video_encoder_open(struct video_encoder *encoder, const AVFrame *frame)
         note("%s cannot encode the odd size %dx%d, so the last row or column is repeated to make "
              "%dx%d",
              codec->name, frame->width, frame->height, fitter->width, fitter->height);
-    list_losses(encoder);
+    list_losses(encoder, as_read);
     encoder->is_open = true;
     return 0;
 }
