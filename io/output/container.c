@@ -121,6 +121,20 @@ void container_fit_track(const AVOutputFormat *format, AVCodecParameters *track)
         track->block_align = 0;
 }
 
+void container_tag_video(const AVOutputFormat *format, AVCodecParameters *track)
+{
+    bool is_quicktime = container_of(format)->features & IS_QUICKTIME;
+    if (track->codec_id == AV_CODEC_ID_HEVC && is_quicktime)
+        track->codec_tag = MKTAG('h', 'v', 'c', '1'); /* Apple's players want this one */
+    if (track->codec_id != AV_CODEC_ID_RAWVIDEO)
+        return;
+    /* The encoder names a layout as NUT does. */
+    if (is_quicktime)
+        track->codec_tag = track->format == AV_PIX_FMT_UYVY422 ? MKTAG('2', 'v', 'u', 'y') : 0;
+    else if (!strcmp(format->name, "avi"))
+        container_fit_track(format, track);
+}
+
 /* The muxer takes any codec, and writes those it does not know as data that nothing can play. */
 static bool transport_stream_holds(const AVCodecParameters *track)
 {

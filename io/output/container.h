@@ -45,4 +45,7 @@ bool container_holds(const AVOutputFormat *format, AVCodecParameters *const *tra
 /* Clears a codec tag or block size that would mean something else in this format. */
 void container_fit_track(const AVOutputFormat *format, AVCodecParameters *track);
 
+/* Sets the codec tag where neither the encoder's nor the muxer's own would do. */
+void container_tag_video(const AVOutputFormat *format, AVCodecParameters *track);
+
 #endif

@@ -121,11 +121,19 @@ static const enum AVPixelFormat *offered_formats(const AVCodec *codec, const AVO
     static const enum AVPixelFormat webcam[] = { AV_PIX_FMT_YUV420P, AV_PIX_FMT_NONE };
     static const enum AVPixelFormat uploaded[] = { AV_PIX_FMT_NV12, AV_PIX_FMT_P010,
                                                    AV_PIX_FMT_NONE };
+    /* These muxers take raw frames of any layout, but can label only a few. */
+    static const enum AVPixelFormat raw_avi[] = { AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUV422P,
+                                                  AV_PIX_FMT_GRAY8,   AV_PIX_FMT_BGR24,
+                                                  AV_PIX_FMT_BGRA,    AV_PIX_FMT_NONE };
+    static const enum AVPixelFormat raw_mov[] = { AV_PIX_FMT_UYVY422, AV_PIX_FMT_ARGB,
+                                                  AV_PIX_FMT_NONE };
     const enum AVPixelFormat *own = codec_pixel_formats(codec);
     if (!strcmp(output->name, "yuv4mpegpipe"))
         return y4m;
-    if (av_match_name("v4l2", output->name) && codec->id == AV_CODEC_ID_RAWVIDEO)
+    if (codec->id == AV_CODEC_ID_RAWVIDEO && av_match_name("v4l2", output->name))
         return webcam;
+    if (codec->id == AV_CODEC_ID_RAWVIDEO && av_match_name(output->name, "avi,mov"))
+        return strcmp(output->name, "avi") ? raw_mov : raw_avi;
     if (codec->id == AV_CODEC_ID_GIF)
         return palette;
     if (!strcmp(codec->name, "mjpeg"))
@@ -171,7 +179,8 @@ static enum AVPixelFormat choose_format(const AVCodec *codec, const AVOutputForm
         return native;
     struct pixel_traits wanted = pixel_traits(native);
     bool lossless = params->lossless;
-    bool exact = lossless || (is_always_lossless(codec) && codec_pixel_formats(codec));
+    bool exact =
+        lossless || (is_always_lossless(codec) && codec->id != AV_CODEC_ID_WRAPPED_AVFRAME);
     if ((wanted.model == MODEL_RGB || params->subsample) && !exact) {
         /* Ordinary players open nothing else. */
         wanted.model = MODEL_YUV;

@@ -245,8 +245,7 @@ static int add_stream(struct tracks *tracks, struct track *track)
     int err = track->video                    ? tracks_describe_video(tracks, track, stream)
               : track_is_video(track->source) ? copy_video_description(stream, track->source)
                                               : describe_other(tracks, track, stream);
-    if (stream->codecpar->codec_id == AV_CODEC_ID_HEVC && tracks->features & IS_QUICKTIME)
-        stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1'); /* Apple's players want this one */
+    container_tag_video(tracks->output->oformat, stream->codecpar);
     /* Most readers of MP4 look for a track's title in its handler's name. */
     const AVDictionaryEntry *title = av_dict_get(stream->metadata, "title", NULL, 0);
     if (err >= 0 && title && tracks->features & IS_QUICKTIME)

@@ -71,6 +71,14 @@ def test_named_encoders(encoder, output):
     assert psnr(pictures(output, "rgb24"), pictures(DEMO, "rgb24", "-frames 3")) > 33
 
 
+@pytest.mark.parametrize("output", ["out.avi", "out.mov", "out.mkv"])
+@pytest.mark.parametrize("layout", ["rgb24", "bgr0", "rgba", "yuv444p", "yuv420p10le", "gray"])
+def test_raw_video_is_written_in_a_layout_that_the_container_can_name(layout, output):
+    ffmpeg("-i", DEMO, f"-frames 2 -an -s 322x180 -pix_fmt {layout} -c:v rawvideo in.nut")
+    halo("in.nut -c rawvideo -o", output)
+    assert psnr(pictures(output, "rgb24"), pictures("in.nut", "rgb24")) > 33
+
+
 def test_quality_options_reach_the_encoder():
     halo(DEMO, "--frames 5 --crf 40 --preset ultrafast -E x264-params=keyint=3 -o out.mp4")
     settings = Path("out.mp4").read_bytes()
