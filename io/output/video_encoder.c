@@ -4,6 +4,7 @@
 #include <libavutil/opt.h>
 
 #include "io/compat.h"
+#include "io/output/cadence.h"
 #include "io/output/colour_tags.h"
 #include "io/output/container.h"
 #include "io/output/fitter.h"
@@ -12,11 +13,6 @@
 #include "io/picture/pixels.h"
 #include "io/picture/side_data.h"
 #include "io/report.h"
-
-enum {
-    MAX_HELD_FRAMES = 1024, /* far more than any encoder looks ahead */
-    MPEG4_MAX_TIME_BASE = 65535,
-};
 
 struct video_encoder {
     struct log_listener listener;
@@ -31,14 +27,9 @@ struct video_encoder {
     char refused_option[128];
     AVFrame *first; /* its tags and side data, without the picture */
     struct fitter fitter;
+    struct cadence cadence;
     AVPacket *packet;
-    bool is_open, fixed_rate, noted_change, carries_captions;
-
-    /* FFmpeg 5.1 does not pass durations through an encoder, and MP4 needs the last one. */
-    struct {
-        int64_t pts, duration;
-    } sent[MAX_HELD_FRAMES];
-    int64_t sent_count;
+    bool is_open, noted_change, carries_captions;
 };
 
 /* x264 and x265 only warn of a parameter that they do not know. */
@@ -102,18 +93,7 @@ const AVCodecContext *video_encoder_context(const struct video_encoder *encoder)
 static void set_timing(struct video_encoder *encoder)
 {
     AVCodecContext *context = encoder->context;
-    /* Players show a frame of a GIF for 100 ms if it asks for less than 20. */
-    static const AVRational fastest_gif[] = { { 50, 1 }, { 0 } };
-    AVRational own_rate = encoder->params.track->avg_frame_rate;
-    const AVRational *rates = codec_frame_rates(context->codec);
-    if (context->codec_id == AV_CODEC_ID_GIF && av_cmp_q(own_rate, fastest_gif[0]) > 0)
-        rates = fastest_gif;
-    context->framerate = rates ? rates[av_find_nearest_q_idx(own_rate, rates)] : own_rate;
-    encoder->fixed_rate = rates || container_of(encoder->params.output)->features & HAS_FIXED_RATE;
-    context->time_base =
-        encoder->fixed_rate ? av_inv_q(context->framerate) : encoder->params.track->time_base;
-    if (context->codec_id == AV_CODEC_ID_MPEG4 && context->time_base.den > MPEG4_MAX_TIME_BASE)
-        context->time_base = (AVRational){ 1, 60000 };
+    cadence_start(&encoder->cadence, context, encoder->params.track, encoder->params.output);
     if (!strcmp(encoder->params.output->name, "avi")) /* it has no way to time reordered frames */
         context->max_b_frames = 0;
     /* Bounds how long a viewer who joins waits, and how much a crash loses. */
@@ -316,49 +296,6 @@ static int check_shape(struct video_encoder *encoder, const AVFrame *frame)
     return 0;
 }
 
-static int64_t last_pts(const struct video_encoder *encoder)
-{
-    return encoder->sent[(encoder->sent_count - 1) % MAX_HELD_FRAMES].pts;
-}
-
-/* A codec that is slower than the source keeps pace with it by leaving frames out. */
-static bool is_surplus(const struct video_encoder *encoder, const AVFrame *frame)
-{
-    const AVCodecContext *context = encoder->context;
-    return encoder->sent_count &&
-           av_cmp_q(context->framerate, encoder->params.track->avg_frame_rate) < 0 &&
-           av_rescale_q(frame->pts, frame->time_base, context->time_base) <= last_pts(encoder);
-}
-
-static void stamp(struct video_encoder *encoder, AVFrame *frame)
-{
-    AVRational time_base = encoder->context->time_base;
-    int64_t pts = av_rescale_q(frame->pts, frame->time_base, time_base);
-    int64_t duration = FFMAX(1, av_rescale_q(FRAME_DURATION(frame), frame->time_base, time_base));
-    if (encoder->sent_count) {
-        int64_t last = last_pts(encoder);
-        bool timeless = encoder->params.output->flags & AVFMT_NOTIMESTAMPS ||
-                        encoder->context->codec_id == AV_CODEC_ID_WRAPPED_AVFRAME;
-        if (encoder->fixed_rate && (pts < last || (timeless && pts > last + 2)))
-            list_add(encoder->params.losses, "the variable frame rate");
-        pts = FFMAX(pts, last + 1);
-    }
-    encoder->sent[encoder->sent_count % MAX_HELD_FRAMES].pts = pts;
-    encoder->sent[encoder->sent_count++ % MAX_HELD_FRAMES].duration = duration;
-    frame->pts = pts;
-    frame->time_base = time_base;
-    FRAME_DURATION(frame) = duration;
-}
-
-static int64_t duration_of(const struct video_encoder *encoder, int64_t pts)
-{
-    int64_t oldest = FFMAX(0, encoder->sent_count - MAX_HELD_FRAMES);
-    for (int64_t i = encoder->sent_count - 1; i >= oldest; i--)
-        if (encoder->sent[i % MAX_HELD_FRAMES].pts == pts)
-            return encoder->sent[i % MAX_HELD_FRAMES].duration;
-    return 0;
-}
-
 static int prepare(struct video_encoder *encoder, AVFrame **frame)
 {
     AVBPrint *losses = encoder->params.losses;
@@ -368,7 +305,8 @@ static int prepare(struct video_encoder *encoder, AVFrame **frame)
         return err;
     if (!encoder->carries_captions && av_frame_get_side_data(*frame, AV_FRAME_DATA_A53_CC))
         list_add(losses, "closed captions");
-    stamp(encoder, *frame);
+    if (!cadence_stamp(&encoder->cadence, *frame))
+        list_add(losses, "the variable frame rate");
     (*frame)->pict_type = AV_PICTURE_TYPE_NONE; /* or encoders would copy the source's */
     (*frame)->quality = encoder->context->global_quality;
     return encoder->context->hw_frames_ctx ? upload_frame(encoder->context->hw_frames_ctx, frame)
@@ -384,7 +322,7 @@ static int encode(struct video_encoder *encoder, const AVFrame *frame)
     while (err >= 0 && (err = avcodec_receive_packet(context, packet)) >= 0) {
         packet->stream_index = encoder->params.track->index;
         packet->time_base = context->time_base;
-        packet->duration = duration_of(encoder, packet->pts);
+        packet->duration = cadence_duration(&encoder->cadence, packet->pts);
         if ((err = encoder->params.deliver(encoder->params.opaque, packet)) < 0)
             return err;
     }
@@ -396,8 +334,8 @@ static int encode(struct video_encoder *encoder, const AVFrame *frame)
 int video_encoder_write(struct video_encoder *encoder, const AVFrame *frame)
 {
     if (!frame)
-        return encoder->sent_count ? encode(encoder, NULL) : 0;
-    if (is_surplus(encoder, frame)) {
+        return encoder->cadence.sent_count ? encode(encoder, NULL) : 0;
+    if (cadence_is_surplus(&encoder->cadence, frame)) {
         list_add(encoder->params.losses, "more than %.4g frames a second",
                  av_q2d(encoder->context->framerate));
         return 0;

@@ -1,0 +1,82 @@
+#include "io/output/cadence.h"
+
+#include "io/compat.h"
+#include "io/output/container.h"
+
+enum {
+    MPEG4_MAX_TIME_BASE = 65535
+};
+
+/* Returns NULL if the source's rate will do, whatever it is. */
+static const AVRational *offered_rates(const AVCodec *codec, AVRational own_rate)
+{
+    /* Players show a frame of a GIF for 100 ms if it asks for less than 20. */
+    static const AVRational fastest_gif[] = { { 50, 1 }, { 0 } };
+    if (codec->id == AV_CODEC_ID_GIF && av_cmp_q(own_rate, fastest_gif[0]) > 0)
+        return fastest_gif;
+    return codec_frame_rates(codec);
+}
+
+void cadence_start(struct cadence *cadence, AVCodecContext *context, const AVStream *track,
+                   const AVOutputFormat *output)
+{
+    AVRational own_rate = track->avg_frame_rate;
+    const AVRational *rates = offered_rates(context->codec, own_rate);
+    *cadence = (struct cadence){
+        .context = context,
+        .track = track,
+        .is_fixed = rates || container_of(output)->features & HAS_FIXED_RATE,
+        .is_timeless =
+            output->flags & AVFMT_NOTIMESTAMPS || context->codec_id == AV_CODEC_ID_WRAPPED_AVFRAME,
+    };
+    context->framerate = rates ? rates[av_find_nearest_q_idx(own_rate, rates)] : own_rate;
+    context->time_base = cadence->is_fixed ? av_inv_q(context->framerate) : track->time_base;
+    if (context->codec_id == AV_CODEC_ID_MPEG4 && context->time_base.den > MPEG4_MAX_TIME_BASE)
+        context->time_base = (AVRational){ 1, 60000 };
+}
+
+static int64_t last_pts(const struct cadence *cadence)
+{
+    return cadence->sent[(cadence->sent_count - 1) % MAX_HELD_FRAMES].pts;
+}
+
+bool cadence_is_surplus(const struct cadence *cadence, const AVFrame *frame)
+{
+    const AVCodecContext *context = cadence->context;
+    return cadence->sent_count &&
+           av_cmp_q(context->framerate, cadence->track->avg_frame_rate) < 0 &&
+           av_rescale_q(frame->pts, frame->time_base, context->time_base) <= last_pts(cadence);
+}
+
+static void record(struct cadence *cadence, AVFrame *frame, int64_t pts, int64_t duration)
+{
+    cadence->sent[cadence->sent_count % MAX_HELD_FRAMES].pts = pts;
+    cadence->sent[cadence->sent_count++ % MAX_HELD_FRAMES].duration = duration;
+    frame->pts = pts;
+    frame->time_base = cadence->context->time_base;
+    FRAME_DURATION(frame) = duration;
+}
+
+bool cadence_stamp(struct cadence *cadence, AVFrame *frame)
+{
+    AVRational time_base = cadence->context->time_base;
+    int64_t pts = av_rescale_q(frame->pts, frame->time_base, time_base);
+    int64_t duration = FFMAX(1, av_rescale_q(FRAME_DURATION(frame), frame->time_base, time_base));
+    bool is_moved = false;
+    if (cadence->sent_count) {
+        int64_t last = last_pts(cadence);
+        is_moved = cadence->is_fixed && (pts < last || (cadence->is_timeless && pts > last + 2));
+        pts = FFMAX(pts, last + 1);
+    }
+    record(cadence, frame, pts, duration);
+    return !is_moved;
+}
+
+int64_t cadence_duration(const struct cadence *cadence, int64_t pts)
+{
+    int64_t oldest = FFMAX(0, cadence->sent_count - MAX_HELD_FRAMES);
+    for (int64_t i = cadence->sent_count - 1; i >= oldest; i--)
+        if (cadence->sent[i % MAX_HELD_FRAMES].pts == pts)
+            return cadence->sent[i % MAX_HELD_FRAMES].duration;
+    return 0;
+}

@@ -1,0 +1,39 @@
+/* Puts a track's frames on an encoder's clock, which may allow only certain rates. */
+#ifndef HALO_IO_OUTPUT_CADENCE_H
+#define HALO_IO_OUTPUT_CADENCE_H
+
+#include <stdbool.h>
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+
+enum {
+    MAX_HELD_FRAMES = 1024 /* far more than any encoder looks ahead */
+};
+
+struct cadence {
+    const AVCodecContext *context;
+    const AVStream *track;
+    bool is_fixed, is_timeless;
+
+    /* FFmpeg 5.1 does not pass durations through an encoder, and MP4 needs the last one. */
+    struct {
+        int64_t pts, duration;
+    } sent[MAX_HELD_FRAMES];
+    int64_t sent_count;
+};
+
+/* Sets the rate and time base of an encoder that is not yet open. */
+void cadence_start(struct cadence *cadence, AVCodecContext *context, const AVStream *track,
+                   const AVOutputFormat *output);
+
+/* A codec that is slower than the source keeps pace with it by leaving such frames out. */
+bool cadence_is_surplus(const struct cadence *cadence, const AVFrame *frame);
+
+/* Gives the next frame its time and duration. Returns false if a fixed rate has moved it. */
+bool cadence_stamp(struct cadence *cadence, AVFrame *frame);
+
+/* Of the frame that was stamped with `pts`. */
+int64_t cadence_duration(const struct cadence *cadence, int64_t pts);
+
+#endif
