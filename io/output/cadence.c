@@ -1,7 +1,9 @@
 #include "io/output/cadence.h"
 
 #include "io/compat.h"
+#include "io/input/catalog.h"
 #include "io/output/container.h"
+#include "io/timing.h"
 
 enum {
     MPEG4_MAX_TIME_BASE = 65535
@@ -12,8 +14,12 @@ static const AVRational *offered_rates(const AVCodec *codec, AVRational own_rate
 {
     /* Players show a frame of a GIF for 100 ms if it asks for less than 20. */
     static const AVRational fastest_gif[] = { { 50, 1 }, { 0 } };
+    /* The encoder also lists slower ones, which are outside the standard, and then refuses them. */
+    static const AVRational slowest_mpeg1[] = { { 24000, 1001 }, { 0 } };
     if (codec->id == AV_CODEC_ID_GIF && av_cmp_q(own_rate, fastest_gif[0]) > 0)
         return fastest_gif;
+    if (codec->id == AV_CODEC_ID_MPEG1VIDEO && av_cmp_q(own_rate, slowest_mpeg1[0]) < 0)
+        return slowest_mpeg1;
     return codec_frame_rates(codec);
 }
 
@@ -48,6 +54,11 @@ bool cadence_is_surplus(const struct cadence *cadence, const AVFrame *frame)
            av_rescale_q(frame->pts, frame->time_base, context->time_base) <= last_pts(cadence);
 }
 
+static bool outpaces_source(const struct cadence *cadence)
+{
+    return av_cmp_q(cadence->context->framerate, cadence->track->avg_frame_rate) > 0;
+}
+
 static void record(struct cadence *cadence, AVFrame *frame, int64_t pts, int64_t duration)
 {
     cadence->sent[cadence->sent_count % MAX_HELD_FRAMES].pts = pts;
@@ -66,10 +77,23 @@ bool cadence_stamp(struct cadence *cadence, AVFrame *frame)
     if (cadence->sent_count) {
         int64_t last = last_pts(cadence);
         is_moved = cadence->is_fixed && (pts < last || (cadence->is_timeless && pts > last + 2));
-        pts = FFMAX(pts, last + 1);
+        /* Rounded times can leave one tick that the last frame's repeats did not reach. */
+        bool closes_gap = outpaces_source(cadence) && pts == last + 2;
+        pts = closes_gap ? last + 1 : FFMAX(pts, last + 1);
     }
-    record(cadence, frame, pts, duration);
+    record(cadence, frame, pts, outpaces_source(cadence) ? 1 : duration);
     return !is_moved;
+}
+
+bool cadence_repeat(struct cadence *cadence, const AVFrame *source, AVFrame *stamped)
+{
+    int64_t next_due =
+        av_sat_add64(to_microseconds(source->pts, source->time_base), track_period(cadence->track));
+    if (!outpaces_source(cadence) ||
+        stamped->pts + 1 >= av_rescale_q(next_due, AV_TIME_BASE_Q, stamped->time_base))
+        return false;
+    record(cadence, stamped, stamped->pts + 1, 1);
+    return true;
 }
 
 int64_t cadence_duration(const struct cadence *cadence, int64_t pts)

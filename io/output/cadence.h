@@ -33,6 +33,10 @@ bool cadence_is_surplus(const struct cadence *cadence, const AVFrame *frame);
 /* Gives the next frame its time and duration. Returns false if a fixed rate has moved it. */
 bool cadence_stamp(struct cadence *cadence, AVFrame *frame);
 
+/* A codec that is faster than the source shows a frame again until the next is due. If that is now,
+ * this moves the stamped copy of `source` on by one tick. */
+bool cadence_repeat(struct cadence *cadence, const AVFrame *source, AVFrame *stamped);
+
 /* Of the frame that was stamped with `pts`. */
 int64_t cadence_duration(const struct cadence *cadence, int64_t pts);
 

@@ -85,7 +85,7 @@ static const struct container containers[] = {
         .features = HOLDS_VIDEO_TRACKS | HOLDS_CHAPTERS,
     },
     { .muxers = "yuv4mpegpipe", .features = HAS_FIXED_RATE | HOLDS_FIELD_ORDER | HOLDS_RANGE },
-    { .muxers = "rawvideo,mxf,dv,gxf", .features = HAS_FIXED_RATE },
+    { .muxers = "rawvideo,mxf,dv,gxf,swf", .features = HAS_FIXED_RATE },
 };
 
 const struct container *container_of(const AVOutputFormat *format)

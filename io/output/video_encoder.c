@@ -344,6 +344,8 @@ int video_encoder_write(struct video_encoder *encoder, const AVFrame *frame)
     int err = own ? prepare(encoder, &own) : AVERROR(ENOMEM);
     if (err >= 0)
         err = encode(encoder, own);
+    while (err >= 0 && cadence_repeat(&encoder->cadence, frame, own))
+        err = encode(encoder, own);
     av_frame_free(&own);
     return err;
 }

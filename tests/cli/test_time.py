@@ -25,6 +25,7 @@ from harness import (
     tags,
     tone,
     video,
+    write_clip,
 )
 from pytest import approx
 
@@ -287,6 +288,18 @@ def test_a_codec_that_is_slower_than_the_source_keeps_its_pace(rate, output, kep
     durations = [float(packet["duration_time"]) for packet in packets(output, "V")]
     assert len(durations) == approx(kept, abs=1)
     assert sum(durations) == approx(1, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("rate", "output", "shown"), [(15, "out.mpg", 23.976), (48, "out.m1v", 50), (7, "out.mxf", 7.5)]
+)
+def test_a_codec_that_is_faster_than_the_source_repeats_frames(rate, output, shown):
+    ramp = (16 + np.arange(4 * rate)).repeat(64 * 48).astype(np.uint8)
+    write_clip("in.mkv", ramp, "gray", "64x48", rate=rate)
+    assert "cannot carry" not in halo("in.mkv -o", output).stderr
+    levels = pictures(output).mean(axis=(1, 2, 3))
+    assert len(levels) == approx(4 * shown, abs=1)
+    assert levels == approx(16 + np.arange(len(levels)) * rate / shown, abs=2.5)
 
 
 def test_loop_repeats_picture_and_sound():
