@@ -268,7 +268,9 @@ int choose_encoder(struct encoder_choice *choice, const struct encoder_params *p
     if (choice->format == AV_PIX_FMT_NONE)
         return fail(WRONG_USAGE, "%s takes only palette pictures; name another encoder",
                     codec->name);
-    choice->keeps_samples = is_always_lossless(codec) && is_exact(*choice, frame, native);
+    /* A virtual camera's raw frames are for watching, so their colours come first. */
+    choice->keeps_samples = is_always_lossless(codec) && is_exact(*choice, frame, native) &&
+                            !av_match_name("v4l2", output->name);
     return 0;
 }
 
