@@ -121,7 +121,7 @@ int program_open(struct program *program, struct gpu *gpu, const struct plan *pl
     size_t table_bytes = 0;
     for (int p = 0; p < plan->pass_count; p++)
         table_bytes += launch_table_size(&plan->passes[p]) * sizeof(float);
-    float *table = av_mallocz(table_bytes);
+    float *table = program->host_table = av_mallocz(table_bytes);
     struct placement *placements = av_calloc(plan->plane_count, sizeof *placements);
 
     int status = program->launches && table && placements ? HALO_OK : OUT_OF_MEMORY(error);
@@ -132,7 +132,6 @@ int program_open(struct program *program, struct gpu *gpu, const struct plan *pl
     if (status == HALO_OK)
         status = upload_table(program, queue, table, table_bytes, error);
     av_free(placements);
-    av_free(table);
     return status;
 }
 
@@ -142,6 +141,7 @@ void program_close(struct program *program)
         program->gpu->driver->free(program->gpu, program->work);
     if (program->table)
         program->gpu->driver->free(program->gpu, program->table);
+    av_free(program->host_table);
     av_free(program->launches);
 }
 

@@ -16,12 +16,15 @@ struct program {
     struct frame_shape input, output;
     struct launch *launches; /* one for each pass */
     void *work, *table;
+    float *host_table; /* kept, since its upload may still be queued after a failure */
 };
 
 /* `frames` is how many pairs of input and output buffers the caller will add: a chain too large for
  * the device is refused before anything is allocated. Close the program after a failure too. */
 int program_open(struct program *program, struct gpu *gpu, const struct plan *plan, void *queue,
                  int frames, struct halo_error *error);
+
+/* Its queues must be idle. */
 void program_close(struct program *program);
 
 /* Ticks share scratch memory, so they all go on one queue. */

@@ -198,10 +198,9 @@ static int start_job(struct track_filter *filter, struct item *item)
                                .time = (double)FFMAX(item->time, 0) / SECOND,
                                .duration = (double)FRAME_DURATION(input) * av_q2d(input->time_base),
                            });
-    if (err >= 0) {
-        av_fifo_write(filter->in_flight, item, 1);
-        *item = (struct item){ 0 };
-    }
+    /* After a failure too, since the device may have begun on the job. */
+    av_fifo_write(filter->in_flight, item, 1);
+    *item = (struct item){ 0 };
     return err;
 }
 

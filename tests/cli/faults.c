@@ -155,6 +155,23 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
     return fails(__func__) ? CL_OUT_OF_RESOURCES : REAL(clSetKernelArg)(kernel, index, size, value);
 }
 
+static void dawdle(void *unused)
+{
+    (void)unused;
+    usleep(20000);
+}
+
+/* Late, so that it is still queued when a flush fails, and its source must outlive that. */
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
+                            size_t size, const void *host, cl_uint count, const cl_event *events,
+                            cl_event *event)
+{
+    if (fault_begins_with("clFlush"))
+        REAL(clEnqueueNativeKernel)(queue, dawdle, NULL, 0, 0, NULL, NULL, 0, NULL, NULL);
+    return REAL(clEnqueueWriteBuffer)(queue, buffer, blocks, offset, size, host, count, events,
+                                      event);
+}
+
 cl_int clFlush(cl_command_queue queue)
 {
     return fails(__func__) ? CL_OUT_OF_RESOURCES : REAL(clFlush)(queue);
