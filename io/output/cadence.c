@@ -92,6 +92,7 @@ bool cadence_repeat(struct cadence *cadence, const AVFrame *source, AVFrame *sta
     if (!outpaces_source(cadence) ||
         stamped->pts + 1 >= av_rescale_q(next_due, AV_TIME_BASE_Q, stamped->time_base))
         return false;
+    av_frame_remove_side_data(stamped, AV_FRAME_DATA_A53_CC); /* or its letters would double */
     record(cadence, stamped, stamped->pts + 1, 1);
     return true;
 }

@@ -256,6 +256,16 @@ def test_closed_captions_follow_their_frames():
     assert "cannot carry: closed captions" in halo("in.h264 -o out.webm").stderr
 
 
+def test_a_repeated_frame_does_not_repeat_its_captions():
+    source = pattern(seconds=2, rate=7)
+    plain = ffmpeg(source, "-pix_fmt yuv420p -bf 0 -x264-params aud=1 -f h264 -")
+    Path("in.h264").write_bytes(with_captions(plain))
+    halo("in.h264 -o out.m2v")
+    assert len(frames("out.m2v")) == 15
+    parts = Path("out.m2v").read_bytes().split(b"GA94")[1:]
+    assert [part[4] for part in parts] == [65 + n for n in range(14)]
+
+
 @pytest.mark.parametrize("name", ["demo.mp4", "odd.mkv", "deep.mkv", "alpha.mkv", "interlaced.mkv"])
 @pytest.mark.parametrize("container", [*CONTAINERS, ".mov"])
 def test_lossless_is_exact_or_refused(name, container):
