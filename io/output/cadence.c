@@ -28,17 +28,20 @@ void cadence_start(struct cadence *cadence, AVCodecContext *context, const AVStr
 {
     AVRational own_rate = track->avg_frame_rate;
     const AVRational *rates = offered_rates(context->codec, own_rate);
-    *cadence = (struct cadence){
-        .context = context,
-        .track = track,
-        .is_fixed = rates || container_of(output)->features & HAS_FIXED_RATE,
-        .is_timeless =
-            output->flags & AVFMT_NOTIMESTAMPS || context->codec_id == AV_CODEC_ID_WRAPPED_AVFRAME,
-    };
+    bool is_fixed = rates || container_of(output)->features & HAS_FIXED_RATE;
     context->framerate = rates ? rates[av_find_nearest_q_idx(own_rate, rates)] : own_rate;
-    context->time_base = cadence->is_fixed ? av_inv_q(context->framerate) : track->time_base;
+    context->time_base = is_fixed ? av_inv_q(context->framerate) : track->time_base;
     if (context->codec_id == AV_CODEC_ID_MPEG4 && context->time_base.den > MPEG4_MAX_TIME_BASE)
         context->time_base = (AVRational){ 1, 60000 };
+    int order = av_cmp_q(context->framerate, own_rate);
+    *cadence = (struct cadence){
+        .time_base = context->time_base,
+        .source_period = track_period(track),
+        .is_fixed = is_fixed,
+        .is_timeless =
+            output->flags & AVFMT_NOTIMESTAMPS || context->codec_id == AV_CODEC_ID_WRAPPED_AVFRAME,
+        .drops = order<0, .repeats = order> 0,
+    };
 }
 
 static int64_t last_pts(const struct cadence *cadence)
@@ -48,15 +51,8 @@ static int64_t last_pts(const struct cadence *cadence)
 
 bool cadence_is_surplus(const struct cadence *cadence, const AVFrame *frame)
 {
-    const AVCodecContext *context = cadence->context;
-    return cadence->sent_count &&
-           av_cmp_q(context->framerate, cadence->track->avg_frame_rate) < 0 &&
-           av_rescale_q(frame->pts, frame->time_base, context->time_base) <= last_pts(cadence);
-}
-
-static bool outpaces_source(const struct cadence *cadence)
-{
-    return av_cmp_q(cadence->context->framerate, cadence->track->avg_frame_rate) > 0;
+    return cadence->drops && cadence->sent_count &&
+           av_rescale_q(frame->pts, frame->time_base, cadence->time_base) <= last_pts(cadence);
 }
 
 static void record(struct cadence *cadence, AVFrame *frame, int64_t pts, int64_t duration)
@@ -64,13 +60,13 @@ static void record(struct cadence *cadence, AVFrame *frame, int64_t pts, int64_t
     cadence->sent[cadence->sent_count % MAX_HELD_FRAMES].pts = pts;
     cadence->sent[cadence->sent_count++ % MAX_HELD_FRAMES].duration = duration;
     frame->pts = pts;
-    frame->time_base = cadence->context->time_base;
+    frame->time_base = cadence->time_base;
     FRAME_DURATION(frame) = duration;
 }
 
 bool cadence_stamp(struct cadence *cadence, AVFrame *frame)
 {
-    AVRational time_base = cadence->context->time_base;
+    AVRational time_base = cadence->time_base;
     int64_t pts = av_rescale_q(frame->pts, frame->time_base, time_base);
     int64_t duration = FFMAX(1, av_rescale_q(FRAME_DURATION(frame), frame->time_base, time_base));
     bool is_moved = false;
@@ -78,19 +74,20 @@ bool cadence_stamp(struct cadence *cadence, AVFrame *frame)
         int64_t last = last_pts(cadence);
         is_moved = cadence->is_fixed && (pts < last || (cadence->is_timeless && pts > last + 2));
         /* Rounded times can leave one tick that the last frame's repeats did not reach. */
-        bool closes_gap = outpaces_source(cadence) && pts == last + 2;
+        bool closes_gap = cadence->repeats && pts == last + 2;
         pts = closes_gap ? last + 1 : FFMAX(pts, last + 1);
     }
-    record(cadence, frame, pts, outpaces_source(cadence) ? 1 : duration);
+    record(cadence, frame, pts, cadence->repeats ? 1 : duration);
     return !is_moved;
 }
 
 bool cadence_repeat(struct cadence *cadence, const AVFrame *source, AVFrame *stamped)
 {
+    if (!cadence->repeats)
+        return false;
     int64_t next_due =
-        av_sat_add64(to_microseconds(source->pts, source->time_base), track_period(cadence->track));
-    if (!outpaces_source(cadence) ||
-        stamped->pts + 1 >= av_rescale_q(next_due, AV_TIME_BASE_Q, stamped->time_base))
+        av_sat_add64(to_microseconds(source->pts, source->time_base), cadence->source_period);
+    if (stamped->pts + 1 >= av_rescale_q(next_due, AV_TIME_BASE_Q, cadence->time_base))
         return false;
     av_frame_remove_side_data(stamped, AV_FRAME_DATA_A53_CC); /* or its letters would double */
     record(cadence, stamped, stamped->pts + 1, 1);

@@ -12,9 +12,10 @@ enum {
 };
 
 struct cadence {
-    const AVCodecContext *context;
-    const AVStream *track;
+    AVRational time_base;
+    int64_t source_period; /* in microseconds */
     bool is_fixed, is_timeless;
+    bool drops, repeats; /* frames, where the codec's rate is below or above the source's */
 
     /* FFmpeg 5.1 does not pass durations through an encoder, and MP4 needs the last one. */
     struct {

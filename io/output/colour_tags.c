@@ -25,7 +25,7 @@ static bool container_tags_matrix(const AVOutputFormat *output, const AVFrame *f
 static enum AVColorSpace matrix_as_read(const char *codec, const AVOutputFormat *output,
                                         const AVFrame *frame, enum AVColorSpace own)
 {
-    if (av_match_name(codec, ALWAYS_601) || av_match_name("v4l2", output->name))
+    if (av_match_name(codec, ALWAYS_601))
         return AVCOL_SPC_SMPTE170M;
     if (av_match_name(codec, "dnxhd"))
         return AVCOL_SPC_BT709;
@@ -38,8 +38,7 @@ static enum AVColorSpace matrix_as_read(const char *codec, const AVOutputFormat 
 static bool can_be_full_range(struct encoder_choice choice, const AVOutputFormat *output)
 {
     const char *codec = avcodec_get_name(choice.codec->id);
-    if (av_match_name(codec, ALWAYS_LIMITED "," OLDER_THAN_TAGS) ||
-        av_match_name("v4l2", output->name))
+    if (av_match_name(codec, ALWAYS_LIMITED "," OLDER_THAN_TAGS))
         return false;
     /* An encoder that asks for one of JPEG's formats has the full range by definition. */
     bool is_like_jpeg = pixel_format_without_range(choice.format) != choice.format &&
@@ -54,7 +53,10 @@ struct picture_shape shape_as_read(struct encoder_choice choice, const AVOutputF
     struct picture_shape shape = picture_shape_as(frame, choice.format);
     if (pixel_traits(shape.format).model != MODEL_YUV)
         return shape;
-    shape.matrix = matrix_as_read(avcodec_get_name(choice.codec->id), output, frame, shape.matrix);
-    shape.full_range &= can_be_full_range(choice, output);
+    bool is_webcam = av_match_name("v4l2", output->name);
+    const char *codec = avcodec_get_name(choice.codec->id);
+    shape.matrix =
+        is_webcam ? AVCOL_SPC_SMPTE170M : matrix_as_read(codec, output, frame, shape.matrix);
+    shape.full_range &= !is_webcam && can_be_full_range(choice, output);
     return shape;
 }
