@@ -13,6 +13,7 @@ PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
 WERROR ?=
 PKG_CONFIG ?= pkg-config
+CLANG_VERSION ?= 22
 
 VERSION := $(shell sed -n 's/^.define HALO_VERSION "\(.*\)"/\1/p' src/halo.h)
 # The number goes up when programs that were built against an older halo.h would break.
@@ -34,7 +35,7 @@ MODULE_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(MODUL
 MODULE_LIBS = $(shell $(PKG_CONFIG) --libs $(filter-out libavdevice,$(MODULES)))
 
 # Contraction would fuse a*b+c on some machines only, and change the bits.
-HALO_CFLAGS = -std=c11 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -Wall -Wextra \
+HALO_CFLAGS = -std=c23 -D_GNU_SOURCE -pthread -ffp-contract=off -fno-math-errno -Wall -Wextra \
 	-Wshadow -Wmissing-prototypes $(WERROR) -Isrc -I. $(MODULE_CFLAGS)
 ENGINE_LIBS = $(shell $(PKG_CONFIG) --libs libavutil) -pthread -ldl -lm
 
@@ -43,7 +44,8 @@ objects = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
 ENGINE_OBJECTS := $(call objects,$(wildcard src/core/*.c src/filters/*.c))
 PROGRAM_OBJECTS := $(call objects,$(wildcard src/cli/*.c io/*.c io/*/*.c display/*.c))
 
-AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
+# Whatever compiles waits for this, and so for any packages that setup installs.
+AFTER_SETUP := $(BUILD)/compiler-checked
 
 # `sudo make install` has another PATH, and must not swap the build for one without CUDA.
 ifneq ($(and $(filter install,$(MAKECMDGOALS)),$(wildcard $(BUILD)/nvcc-used)),)
@@ -92,6 +94,12 @@ $(BUILD)/%.o: %.c | $(AFTER_SETUP)
 setup:
 	@tools/install-packages $(PACKAGES)
 
+$(BUILD)/compiler-checked: | $(filter setup,$(MAKECMDGOALS))
+	@printf '#if __clang_major__ < 22 && __GNUC__ < 16\n#error\n#endif\n' | \
+		$(CC) -E - >/dev/null 2>&1 || \
+		{ echo 'halo needs GCC 16 or Clang 22, or later, and $(CC) is neither; set CC' >&2; exit 1; }
+	@mkdir -p $(@D) && touch $@
+
 demo: $(BUILD)/halo
 	$< media/demo.mp4 -f gaussian=3 $(if $(DISPLAY)$(WAYLAND_DISPLAY),,-y -o $(BUILD)/demo.mp4)
 
@@ -112,8 +120,9 @@ C_FILES = $(shell find $(wildcard src gpu io display tests) -name '*.[ch]' -o -n
 TIDY_FILES = $(filter-out $(NOT_BUILT),$(filter %.c,$(C_FILES)))
 
 lint:
-	clang-format --dry-run -Werror $(C_FILES)
-	echo $(TIDY_FILES) | xargs -n1 -P"$$(nproc)" sh -c 'clang-tidy --quiet "$$0" -- $(HALO_CFLAGS)'
+	clang-format-$(CLANG_VERSION) --dry-run -Werror $(C_FILES)
+	echo $(TIDY_FILES) | xargs -n1 -P"$$(nproc)" \
+		sh -c 'clang-tidy-$(CLANG_VERSION) --quiet "$$0" -- $(HALO_CFLAGS)'
 
 clean:
 	$(RM) -r $(BUILD)

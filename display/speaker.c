@@ -16,7 +16,7 @@ int speaker_open(struct speaker *speaker, struct halo_error *error)
         .samples = DEVICE_BUFFER,
     };
     if (SDL_InitSubSystem(SDL_INIT_AUDIO) == 0)
-        speaker->device = SDL_OpenAudioDevice(NULL, 0, &wanted, NULL, 0);
+        speaker->device = SDL_OpenAudioDevice(nullptr, 0, &wanted, nullptr, 0);
     if (!speaker->device) {
         SDL_strlcpy(error->message, SDL_GetError(), sizeof error->message);
         return HALO_UNAVAILABLE;

@@ -2,7 +2,6 @@
 #ifndef HALO_DISPLAY_SPEAKER_H
 #define HALO_DISPLAY_SPEAKER_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "halo.h"

@@ -1,7 +1,5 @@
 #include "display/text.h"
 
-#include <stdbool.h>
-
 enum {
     FIRST_GLYPH = ' ',
     GLYPHS_PER_ROW = 16,
@@ -75,8 +73,8 @@ SDL_Texture *text_make_font(SDL_Renderer *renderer)
     SDL_Texture *font =
         SDL_CreateTexture(renderer, SDL_PIXELFORMAT_ARGB8888, SDL_TEXTUREACCESS_STATIC,
                           sizeof sheet[0], SDL_arraysize(sheet));
-    if (!font || SDL_UpdateTexture(font, NULL, pixels, sizeof pixels[0]) < 0)
-        return NULL;
+    if (!font || SDL_UpdateTexture(font, nullptr, pixels, sizeof pixels[0]) < 0)
+        return nullptr;
     SDL_SetTextureBlendMode(font, SDL_BLENDMODE_BLEND);
     SDL_SetTextureScaleMode(font, SDL_ScaleModeNearest);
     return font;

@@ -9,10 +9,10 @@ enum text_place {
     TEXT_AT_BOTTOM,
 };
 
-/* Returns NULL on failure. The renderer owns the texture. */
+/* Returns nullptr on failure. The renderer owns the texture. */
 SDL_Texture *text_make_font(SDL_Renderer *renderer);
 
-/* Breaks long lines, and draws what is not ASCII as "?". `text` may be NULL. */
+/* Breaks long lines, and draws what is not ASCII as "?". `text` may be nullptr. */
 void text_draw(SDL_Renderer *renderer, SDL_Texture *font, const char *text, enum text_place place);
 
 #endif

@@ -4,9 +4,9 @@
 
 #include <libavutil/common.h>
 
-#define WHITE_NITS 203.0 /* diffuse white, by ITU-R BT.2408 */
-#define SCREEN_GAMMA 2.4
-#define KNEE 0.5f /* light below this is left alone */
+static constexpr double WHITE_NITS = 203.0; /* diffuse white, by ITU-R BT.2408 */
+static constexpr double SCREEN_GAMMA = 2.4;
+static constexpr float KNEE = 0.5f; /* light below this is left alone */
 
 static bool is_hdr(enum AVColorTransferCharacteristic transfer)
 {
@@ -80,7 +80,8 @@ void tone_map_apply(struct tone_map *map, AVFrame *to, const AVFrame *from)
     };
     if (!map->ready || map->transfer != from->color_trc)
         prepare(map, from->color_trc);
-    const float(*gamut)[3] = from->color_primaries == AVCOL_PRI_BT709 ? unchanged : bt2020_to_bt709;
+    const float (*gamut)[3] =
+        from->color_primaries == AVCOL_PRI_BT709 ? unchanged : bt2020_to_bt709;
     for (ptrdiff_t y = 0; y < from->height; y++) {
         const uint16_t *source = (const uint16_t *)(from->data[0] + y * from->linesize[0]);
         uint32_t *target = (uint32_t *)(to->data[0] + y * to->linesize[0]);

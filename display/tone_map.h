@@ -2,8 +2,6 @@
 #ifndef HALO_DISPLAY_TONE_MAP_H
 #define HALO_DISPLAY_TONE_MAP_H
 
-#include <stdbool.h>
-
 #include <libavutil/frame.h>
 
 enum {

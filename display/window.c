@@ -26,7 +26,7 @@ static int fail_sdl(struct halo_error *error, const char *what)
 }
 
 /* With no display, SDL settles for a driver that draws nowhere. */
-static bool draws_nowhere(void)
+static bool draws_nowhere()
 {
     const char *driver = SDL_GetCurrentVideoDriver();
     return !SDL_getenv("SDL_VIDEODRIVER") &&
@@ -65,7 +65,7 @@ void window_close(struct window **closed)
         SDL_DestroyWindow(window->handle);
     SDL_Quit();
     free(window);
-    *closed = NULL;
+    *closed = nullptr;
 }
 
 /* ---- Pictures ---- */
@@ -131,7 +131,7 @@ int window_set_picture(struct window *window, enum layer layer, const AVFrame *f
                               SDL_TEXTUREACCESS_STREAMING, frame->width, frame->height);
         SDL_SetTextureBlendMode(picture->texture, SDL_BLENDMODE_BLEND);
     }
-    if (SDL_UpdateTexture(picture->texture, NULL, frame->data[0], frame->linesize[0]) < 0)
+    if (SDL_UpdateTexture(picture->texture, nullptr, frame->data[0], frame->linesize[0]) < 0)
         return fail_sdl(error, "cannot show the picture");
     return HALO_OK;
 }
@@ -143,8 +143,8 @@ static void draw_layer(struct window *window, enum layer layer, SDL_Rect area, i
         return;
     SDL_RenderSetClipRect(window->renderer,
                           &(SDL_Rect){ area.x + left, area.y, right - left, area.h });
-    SDL_RenderCopy(window->renderer, picture->texture, NULL, &area);
-    SDL_RenderSetClipRect(window->renderer, NULL);
+    SDL_RenderCopy(window->renderer, picture->texture, nullptr, &area);
+    SDL_RenderSetClipRect(window->renderer, nullptr);
 }
 
 void window_draw(struct window *window, const struct scene *scene)
@@ -247,7 +247,7 @@ bool window_next_event(struct window *window, struct window_event *event, int ti
     return false;
 }
 
-void window_wake(void)
+void window_wake()
 {
     SDL_PushEvent(&(SDL_Event){ .type = SDL_USEREVENT });
 }

@@ -2,8 +2,6 @@
 #ifndef HALO_DISPLAY_WINDOW_H
 #define HALO_DISPLAY_WINDOW_H
 
-#include <stdbool.h>
-
 #include <libavutil/frame.h>
 
 #include "halo.h"
@@ -39,7 +37,7 @@ int window_set_picture(struct window *window, enum layer layer, const AVFrame *f
 
 struct scene {
     double split; /* the share of the width, from the left, that is LAYER_ORIGINAL */
-    const char *top_text, *bottom_text; /* lines of ASCII, or NULL */
+    const char *top_text, *bottom_text; /* lines of ASCII, or nullptr */
 };
 
 void window_draw(struct window *window, const struct scene *scene);
@@ -75,6 +73,6 @@ struct window_event {
 bool window_next_event(struct window *window, struct window_event *event, int timeout);
 
 /* Any thread may call this while a window is open. */
-void window_wake(void);
+void window_wake();
 
 #endif

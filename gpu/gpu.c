@@ -14,7 +14,7 @@ void *gpu_create(struct halo_device **device, size_t size, const struct gpu_driv
     struct gpu *gpu = av_mallocz(size);
     if (gpu) {
         gpu->driver = driver;
-        pthread_mutex_init(&gpu->lock, NULL);
+        pthread_mutex_init(&gpu->lock, nullptr);
         *device = &gpu->base;
     }
     return gpu;
@@ -30,10 +30,10 @@ void *gpu_host_alloc(struct halo_device *device, size_t size)
 {
     struct gpu *gpu = (struct gpu *)device;
     struct pinned *block = av_mallocz(sizeof *block);
-    void *memory = block ? gpu->driver->alloc_pinned(gpu, size, &block->handle) : NULL;
+    void *memory = block ? gpu->driver->alloc_pinned(gpu, size, &block->handle) : nullptr;
     if (!memory) {
         av_free(block);
-        return NULL;
+        return nullptr;
     }
     block->memory = memory;
     block->size = size;
@@ -73,10 +73,10 @@ bool gpu_is_pinned(struct gpu *gpu, const void *memory, size_t size)
 
 int gpu_finish(struct gpu *gpu, void *queue, struct halo_error *error)
 {
-    void *event = NULL;
+    void *event = nullptr;
     int status = gpu->driver->mark(gpu, queue, &event, error);
     if (status == HALO_OK)
-        status = gpu->driver->await(gpu, NULL, event, error);
+        status = gpu->driver->await(gpu, nullptr, event, error);
     if (event)
         gpu->driver->free_event(gpu, event);
     return status;

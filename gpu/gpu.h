@@ -36,7 +36,7 @@ struct kernel_buffers {
     void *work, *input, *output, *table;
 };
 
-/* Buffers, queues and events are the driver's own handles, and are never NULL when released.
+/* Buffers, queues and events are the driver's own handles, and are never nullptr when released.
  * Work on one queue runs in order. Any thread may call any function. */
 struct gpu_driver {
     /* The buffer is full of zeros. */
@@ -57,7 +57,7 @@ struct gpu_driver {
                   struct kernel_buffers buffers, struct halo_error *error);
     int (*copy)(struct gpu *gpu, void *queue, struct transfer transfer, struct halo_error *error);
 
-    /* Sets `event`, which is NULL or an earlier one, to the end of the queue's work so far. */
+    /* Sets `event`, which is nullptr or an earlier one, to the end of the queue's work so far. */
     int (*mark)(struct gpu *gpu, void *queue, void **event, struct halo_error *error);
     /* Holds up the queue until the event; with no queue, sleeps until it. */
     int (*await)(struct gpu *gpu, void *queue, void *event, struct halo_error *error);

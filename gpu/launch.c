@@ -1,6 +1,5 @@
 #include "gpu/launch.h"
 
-#include <assert.h>
 #include <math.h>
 #include <string.h>
 

@@ -19,8 +19,8 @@ struct kernel_info {
 extern const struct kernel_info kernel_catalogue[KERNEL_COUNT];
 
 /* Every pass fits these. */
-#define MIN_THREADS 64
-#define MIN_SHARED_BYTES (32 * 1024)
+constexpr int MIN_THREADS = 64;
+constexpr int MIN_SHARED_BYTES = 32 * 1024;
 
 struct gpu_limits {
     int threads; /* the most in a block: a power of two, up to MAX_THREADS */

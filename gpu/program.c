@@ -8,11 +8,11 @@
 
 /* One memory sector. Rows of common widths then have no padding, and travel as a single run.
  * Kernels count on rows that are aligned and padded to 16 bytes. */
-#define PITCH_ALIGNMENT 32
+static constexpr int PITCH_ALIGNMENT = 32;
 
 static struct frame_shape shape_of(const struct layout *layout)
 {
-    struct frame_shape shape = { 0 };
+    struct frame_shape shape = {};
     for (int i = 0; i < layout->data_count; i++) {
         shape.offsets[i] = shape.size;
         shape.pitches[i] = FFALIGN(layout->row_bytes[i], PITCH_ALIGNMENT);
@@ -98,7 +98,7 @@ static int allocate_work(struct program *program, struct placement *placements, 
                          struct halo_error *error)
 {
     struct gpu *gpu = program->gpu;
-    size_t work = storage_place(program->plan, (struct storage_params){ 0 }, placements);
+    size_t work = storage_place(program->plan, (struct storage_params){}, placements);
     size_t needed = work + frames * (program->input.size + program->output.size);
     if (needed > gpu->memory_bytes)
         return FAILURE(error, HALO_NO_MEMORY,

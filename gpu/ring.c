@@ -54,7 +54,7 @@ static bool travels_directly(struct gpu *gpu, const struct halo_frame *frame,
 static struct halo_frame staged_frame(const struct crossing *crossing,
                                       const struct frame_shape *shape)
 {
-    struct halo_frame frame = { 0 };
+    struct halo_frame frame = {};
     for (int i = 0; i < 4; i++) {
         frame.data[i] = crossing->staging + shape->offsets[i];
         frame.stride[i] = shape->pitches[i];
@@ -182,7 +182,7 @@ int ring_wait(struct runner *runner, struct halo_error *error)
 {
     struct ring *ring = (struct ring *)runner;
     struct slot *slot = &ring->slots[ring->finished++ % runner->capacity];
-    int status = ring->gpu->driver->await(ring->gpu, NULL, slot->events[DOWNLOAD], error);
+    int status = ring->gpu->driver->await(ring->gpu, nullptr, slot->events[DOWNLOAD], error);
     if (status == HALO_OK && slot->down.staged)
         copy_frame(slot->down.frame, staged_frame(&slot->down, &ring->program.output),
                    &ring->program.plan->output);

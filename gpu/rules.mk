@@ -2,7 +2,7 @@
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 CUDA_ARCHS ?= 75 80 90
 
-ENGINE_OBJECTS += $(call objects,$(wildcard gpu/*.c gpu/opencl/*.c)) $(BUILD)/gpu/opencl/source.o
+ENGINE_OBJECTS += $(call objects,$(wildcard gpu/*.c gpu/opencl/*.c))
 
 ifeq ($(NVCC),)
 ENGINE_OBJECTS += $(call objects,gpu/cuda/absent.c)
@@ -30,10 +30,9 @@ KERNEL_SOURCES := gpu/kernels/dialect.h src/core/sampling.h src/core/arithmetic.
 	$(addprefix gpu/kernels/,arguments.h block.h read.h write.h tile.h pointwise.h resample.h \
 	slide.h small.h dense.h separable.h scalar.h rank.h range.h)
 
-$(BUILD)/gpu/opencl/source.c: $(KERNEL_SOURCES)
+$(BUILD)/kernels.cl: $(KERNEL_SOURCES)
 	@mkdir -p $(@D)
-	{ echo 'const char opencl_kernel_source[] ='; \
-	  sed -e '/^#include/d' -e 's/[\\"]/\\&/g' -e 's/.*/"&\\n"/' $^; echo ';'; } >$@
+	sed '/^#include/d' $^ >$@
 
-$(BUILD)/gpu/opencl/source.o: $(BUILD)/gpu/opencl/source.c | $(AFTER_SETUP)
-	$(COMPILE)
+HALO_CFLAGS += --embed-dir=$(BUILD)
+$(BUILD)/gpu/opencl/build.o lint: $(BUILD)/kernels.cl

@@ -2,7 +2,6 @@
 #ifndef HALO_IO_COMPAT_H
 #define HALO_IO_COMPAT_H
 
-#include <stdbool.h>
 #include <string.h>
 
 #include <libavcodec/avcodec.h>
@@ -52,13 +51,13 @@ static inline bool frame_is_key(const AVFrame *frame)
 #endif
 }
 
-/* ---- What an encoder accepts: a terminated list, or NULL for anything ---- */
+/* ---- What an encoder accepts: a terminated list, or nullptr for anything ---- */
 
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
 static inline const void *codec_config(const AVCodec *codec, enum AVCodecConfig config)
 {
-    const void *list = NULL;
-    avcodec_get_supported_config(NULL, codec, config, 0, &list, NULL);
+    const void *list = nullptr;
+    avcodec_get_supported_config(nullptr, codec, config, 0, &list, nullptr);
     return list;
 }
 #define CODEC_LIST(codec, config, field) codec_config(codec, config)
@@ -90,8 +89,8 @@ static inline const int *codec_sample_rates(const AVCodec *codec)
 
 /* How many microseconds late a track must be handed to a muxer. Readers of Matroska subtract Opus's
  * delay from its timestamps, and the old muxer does not add it. */
-static inline int64_t muxer_missing_delay(av_unused const AVOutputFormat *format,
-                                          av_unused const AVCodecParameters *track)
+static inline int64_t muxer_missing_delay([[maybe_unused]] const AVOutputFormat *format,
+                                          [[maybe_unused]] const AVCodecParameters *track)
 {
 #if LIBAVFORMAT_VERSION_MAJOR < 60
     if (track->codec_id == AV_CODEC_ID_OPUS &&
@@ -104,9 +103,9 @@ static inline int64_t muxer_missing_delay(av_unused const AVOutputFormat *format
 /* ---- Side data ---- */
 
 /* Offers an encoder that is not yet open a frame's side data of one type, if it has any. */
-static inline int encoder_set_side_data(av_unused AVCodecContext *encoder,
-                                        av_unused const AVFrame *frame,
-                                        av_unused enum AVFrameSideDataType type)
+static inline int encoder_set_side_data([[maybe_unused]] AVCodecContext *encoder,
+                                        [[maybe_unused]] const AVFrame *frame,
+                                        [[maybe_unused]] enum AVFrameSideDataType type)
 {
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 2, 100)
     const AVFrameSideData *entry = av_frame_get_side_data(frame, type);
@@ -136,16 +135,16 @@ static inline const AVPacketSideData *stream_side_data(const AVStream *stream,
     for (int i = 0; i < count; i++)
         if (list[i].type == type)
             return &list[i];
-    return NULL;
+    return nullptr;
 }
 
 /* The crop that a container asks players to make. Before FFmpeg 7.1, none is known. */
-static inline const AVPacketSideData *stream_cropping(av_unused const AVStream *stream)
+static inline const AVPacketSideData *stream_cropping([[maybe_unused]] const AVStream *stream)
 {
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 10, 100)
     return stream_side_data(stream, AV_PKT_DATA_FRAME_CROPPING);
 #else
-    return NULL;
+    return nullptr;
 #endif
 }
 
@@ -157,7 +156,7 @@ static inline int stream_set_side_data(AVStream *stream, enum AVPacketSideDataTy
     AVCodecParameters *codec = stream->codecpar;
     AVPacketSideData *entry =
         av_packet_side_data_new(&codec->coded_side_data, &codec->nb_coded_side_data, type, size, 0);
-    uint8_t *copy = entry ? entry->data : NULL;
+    uint8_t *copy = entry ? entry->data : nullptr;
 #else
     uint8_t *copy = av_stream_new_side_data(stream, type, size);
 #endif

@@ -4,6 +4,6 @@
 #define HALO_IO_DEVICES_H
 
 /* Adds cameras and FFmpeg's other devices to the formats that can be found by name. */
-int devices_load(void);
+int devices_load();
 
 #endif

@@ -13,7 +13,7 @@ enum {
     CHUNK_SIZE = 16 << 10,
 };
 
-struct AVSHA *digest_open(void)
+struct AVSHA *digest_open()
 {
     struct AVSHA *digest = av_sha_alloc();
     if (digest)
@@ -69,7 +69,7 @@ int digest_file(struct AVSHA *digest, AVIOContext *file, int64_t budget)
 
 int digest_path(struct AVSHA *digest, const char *path, int64_t budget)
 {
-    AVIOContext *file = NULL;
+    AVIOContext *file = nullptr;
     int err = open_path(&file, path);
     if (err >= 0)
         err = digest_file(digest, file, budget);

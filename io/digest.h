@@ -12,8 +12,8 @@ enum {
     DIGEST_SIZE = 32
 };
 
-/* Returns NULL if there is no memory. */
-struct AVSHA *digest_open(void);
+/* Returns nullptr if there is no memory. */
+struct AVSHA *digest_open();
 
 /* Gives the result, and frees the digest. */
 void digest_close(struct AVSHA *digest, uint8_t result[DIGEST_SIZE]);
@@ -21,7 +21,7 @@ void digest_close(struct AVSHA *digest, uint8_t result[DIGEST_SIZE]);
 void digest_number(struct AVSHA *digest, int64_t number);
 void digest_bytes(struct AVSHA *digest, const void *bytes, size_t size);
 
-/* NULL counts as empty. */
+/* nullptr counts as empty. */
 void digest_text(struct AVSHA *digest, const char *text);
 
 /* Takes the size of a seekable file, and `budget` bytes from evenly spread places: all of it, if it

@@ -20,12 +20,12 @@ enum {
 static size_t scheme_length(const char *name)
 {
     size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+");
-    return av_strstart(name + length, "://", NULL) ? length : 0;
+    return av_strstart(name + length, "://", nullptr) ? length : 0;
 }
 
 static bool is_image_pattern(const char *name)
 {
-    const AVOutputFormat *format = av_guess_format(NULL, name, NULL);
+    const AVOutputFormat *format = av_guess_format(nullptr, name, nullptr);
     return av_filename_number_test(av_basename(name)) && format && !strcmp(format->name, "image2");
 }
 
@@ -37,7 +37,7 @@ static enum location_kind classify(const char *name, bool is_output)
     bool exists = stat(name, &file) == 0;
     if (exists && (S_ISREG(file.st_mode) || S_ISDIR(file.st_mode)))
         return LOCATION_FILE;
-    if (av_strstart(name, "/dev/video", NULL) || (!is_output && !strcmp(name, "camera")))
+    if (av_strstart(name, "/dev/video", nullptr) || (!is_output && !strcmp(name, "camera")))
         return LOCATION_CAMERA;
     if (exists)
         return S_ISCHR(file.st_mode) && major(file.st_rdev) == V4L2_MAJOR ? LOCATION_CAMERA
@@ -56,7 +56,7 @@ static void hide_secrets(struct location *location)
 
     /* The last "@", since people paste passwords that hold "@", "/" or "?" unescaped. */
     const char *at = strrchr(host, '@');
-    const char *colon = at ? memchr(host, ':', at - host) : NULL;
+    const char *colon = at ? memchr(host, ':', at - host) : nullptr;
     if (at && (colon || host + strcspn(host, "/?#") > at)) {
         const char *password = colon ? colon + 1 : host;
         report_add_secret(password, at - password);
@@ -154,7 +154,7 @@ static void add_images(struct file_set *set, const struct location *pattern)
         struct stat file;
         if (strncmp(entry->d_name, base, prefix) != 0)
             continue;
-        int number = (int)strtol(entry->d_name + prefix, NULL, 10);
+        int number = (int)strtol(entry->d_name + prefix, nullptr, 10);
         if (number >= 0 && location_numbered(pattern, number, path) &&
             !strcmp(av_basename(path), entry->d_name) && stat(path, &file) == 0) {
             add_file(set, &file);
@@ -180,7 +180,8 @@ static struct file_set existing_files(const struct location *location, int descr
 
 int location_first_image(const struct location *pattern)
 {
-    struct file_set images = existing_files(pattern, -1);
+    struct file_set images = { .lowest_number = INT_MAX };
+    add_images(&images, pattern);
     av_free(images.ids);
     return images.count ? images.lowest_number : -1;
 }

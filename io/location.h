@@ -3,7 +3,6 @@
 #define HALO_IO_LOCATION_H
 
 #include <limits.h>
-#include <stdbool.h>
 
 #include <libavformat/avio.h>
 

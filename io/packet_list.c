@@ -41,6 +41,6 @@ bool packet_list_pop(struct packet_list *list, AVPacket *packet)
 
 void packet_list_clear(struct packet_list *list)
 {
-    while (packet_list_pop(list, NULL))
+    while (packet_list_pop(list, nullptr))
         continue;
 }

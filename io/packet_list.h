@@ -2,8 +2,6 @@
 #ifndef HALO_IO_PACKET_LIST_H
 #define HALO_IO_PACKET_LIST_H
 
-#include <stdbool.h>
-
 #include <libavcodec/packet.h>
 
 /* Zero-initialise it. */
@@ -15,7 +13,8 @@ struct packet_list {
 /* Moves the contents of `packet` to the end of the list, or drops them on failure. */
 int packet_list_push(struct packet_list *list, AVPacket *packet);
 
-/* Moves the oldest packet into `packet`, or drops it for NULL. Returns false if there is none. */
+/* Moves the oldest packet into `packet`, or drops it for nullptr. Returns false if there is none.
+ */
 bool packet_list_pop(struct packet_list *list, AVPacket *packet);
 
 void packet_list_clear(struct packet_list *list);

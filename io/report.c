@@ -24,9 +24,9 @@ static char first_cause[LINE_SIZE];
 static bool status_shown;
 static atomic_bool damaged;
 
-static _Thread_local char logged_error[LINE_SIZE];
+static thread_local char logged_error[LINE_SIZE];
 
-static void erase_status(void)
+static void erase_status()
 {
     if (status_shown)
         fputs("\r\033[K", stderr);
@@ -120,12 +120,12 @@ const char *report_reason(int code)
     return logged_error;
 }
 
-const char *report_logged_error(void)
+const char *report_logged_error()
 {
     return logged_error;
 }
 
-void report_forget_log(void)
+void report_forget_log()
 {
     logged_error[0] = '\0';
 }
@@ -145,24 +145,24 @@ void report_print_failure(int code)
     print_line("halo", cause);
 }
 
-void report_damage(void)
+void report_damage()
 {
     damaged = true;
 }
 
-bool report_has_damage(void)
+bool report_has_damage()
 {
     return damaged;
 }
 
-void report_forget_damage(void)
+void report_forget_damage()
 {
     damaged = false;
 }
 
 void report_add_secret(const char *text, size_t length)
 {
-    char *copy = length && secret_count < MAX_SECRETS ? av_strndup(text, length) : NULL;
+    char *copy = length && secret_count < MAX_SECRETS ? av_strndup(text, length) : nullptr;
     if (copy)
         secrets[secret_count++] = copy;
 }
@@ -187,13 +187,13 @@ static void mask_secrets(char *text)
 static struct log_listener *listener_of(void *context)
 {
     if (!context)
-        return NULL;
+        return nullptr;
     const AVClass *class = *(const AVClass **)context;
     if (class == avcodec_get_class())
         return ((AVCodecContext *)context)->opaque;
     if (class == avformat_get_class())
         return ((AVFormatContext *)context)->opaque;
-    return NULL;
+    return nullptr;
 }
 
 static void on_ffmpeg_log(void *context, int level, const char *format, va_list arguments)

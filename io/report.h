@@ -5,8 +5,6 @@
 #ifndef HALO_IO_REPORT_H
 #define HALO_IO_REPORT_H
 
-#include <stdbool.h>
-
 #include <libavutil/attributes.h>
 #include <libavutil/bprint.h>
 #include <libavutil/error.h>
@@ -14,7 +12,7 @@
 #include "halo.h"
 
 /* The code of a failure that the command line is to blame for. */
-#define WRONG_USAGE FFERRTAG('U', 'S', 'E', '!')
+constexpr int WRONG_USAGE = FFERRTAG('U', 'S', 'E', '!');
 
 enum verbosity {
     VERBOSITY_QUIET = -1,
@@ -26,7 +24,7 @@ void report_init(enum verbosity level);
 
 /* ---- Failures ---- */
 
-void report_cause(const char *format, ...) av_printf_format(1, 2);
+[[gnu::format(printf, 1, 2)]] void report_cause(const char *format, ...);
 
 /* Records the cause of a failure, and evaluates to `code`. */
 #define fail(code, ...) (report_cause(__VA_ARGS__), (code))
@@ -37,8 +35,8 @@ int fail_engine(int status, const struct halo_error *error);
 /* Why an FFmpeg call on this thread returned `code`. Its codes are often vague, so this may be the
  * first error that it has logged since report_forget_log. Valid until the thread's next call. */
 const char *report_reason(int code);
-const char *report_logged_error(void);
-void report_forget_log(void);
+const char *report_logged_error();
+void report_forget_log();
 
 /* These hand over, or print, the first recorded cause and forget it. If there is none, they give
  * the meaning of `code`. */
@@ -46,21 +44,21 @@ void report_take_cause(int code, char *cause, size_t size);
 void report_print_failure(int code);
 
 /* Records that the input is damaged. That is no failure: the job goes on with what decodes. */
-void report_damage(void);
-bool report_has_damage(void);
-void report_forget_damage(void);
+void report_damage();
+bool report_has_damage();
+void report_forget_damage();
 
 /* ---- Messages: one line each, with control characters made harmless ---- */
 
-void note(const char *format, ...) av_printf_format(1, 2);
+[[gnu::format(printf, 1, 2)]] void note(const char *format, ...);
 
 /* As note(), but -q does not silence it. */
-void alert(const char *format, ...) av_printf_format(1, 2);
+[[gnu::format(printf, 1, 2)]] void alert(const char *format, ...);
 
 /* Adds an entry to a comma-separated list, unless it is there already. */
-void list_add(AVBPrint *list, const char *format, ...) av_printf_format(2, 3);
+[[gnu::format(printf, 2, 3)]] void list_add(AVBPrint *list, const char *format, ...);
 
-/* Shows a line that the next message or status overwrites. NULL erases it. */
+/* Shows a line that the next message or status overwrites. nullptr erases it. */
 void report_status(const char *line);
 
 /* ---- Secrets ---- */

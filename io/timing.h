@@ -5,23 +5,23 @@
 #include <libavcodec/packet.h>
 #include <libavutil/avutil.h>
 
-#define SECOND INT64_C(1000000)
-#define MILLISECOND INT64_C(1000)
+constexpr int64_t SECOND = 1'000'000;
+constexpr int64_t MILLISECOND = 1000;
 
 /* Containers round times to the millisecond, and so do people. */
-#define TIME_TOLERANCE (MILLISECOND / 2)
+constexpr int64_t TIME_TOLERANCE = MILLISECOND / 2;
 
 /* How much sound before a cut a decoder may need, to be right from the cut onwards. */
-#define AUDIO_PREROLL (250 * MILLISECOND)
+constexpr int64_t AUDIO_PREROLL = 250 * MILLISECOND;
 
 /* How far the other tracks of a file may trail its video. */
-#define LONGEST_LAG (2 * SECOND)
+constexpr int64_t LONGEST_LAG = 2 * SECOND;
 
 /* A smaller gap in sound is a container's rounding, which may be to whole video frames. */
-#define AUDIO_JITTER (30 * MILLISECOND)
+constexpr int64_t AUDIO_JITTER = 30 * MILLISECOND;
 
 /* Filling a longer gap would take more memory than a broken timestamp deserves. */
-#define LONGEST_SILENCE (60 * SECOND)
+constexpr int64_t LONGEST_SILENCE = 60 * SECOND;
 
 static inline int64_t to_microseconds(int64_t ticks, AVRational time_base)
 {

@@ -39,23 +39,22 @@ static int alloc(struct gpu *gpu, void **buffer, size_t size, struct halo_error 
 
 static void free_buffer(struct gpu *gpu, void *buffer)
 {
-    (void)CALL(gpu, NULL, cudaFree, buffer);
+    (void)CALL(gpu, nullptr, cudaFree, buffer);
 }
 
 static void *alloc_pinned(struct gpu *gpu, size_t size, void **handle)
 {
-    return CALL(gpu, NULL, cudaMallocHost, handle, size) < 0 ? NULL : *handle;
+    return CALL(gpu, nullptr, cudaMallocHost, handle, size) < 0 ? nullptr : *handle;
 }
 
-static void free_pinned(struct gpu *gpu, void *memory, void *handle)
+static void free_pinned(struct gpu *gpu, void *memory, [[maybe_unused]] void *handle)
 {
-    (void)handle;
-    (void)CALL(gpu, NULL, cudaFreeHost, memory);
+    (void)CALL(gpu, nullptr, cudaFreeHost, memory);
 }
 
 static int open_queue(struct gpu *gpu, void **queue, struct halo_error *error)
 {
-    cudaStream_t stream = NULL;
+    cudaStream_t stream = nullptr;
     int status = CALL(gpu, error, cudaStreamCreateWithFlags, &stream, cudaStreamNonBlocking);
     *queue = stream;
     return status;
@@ -63,8 +62,8 @@ static int open_queue(struct gpu *gpu, void **queue, struct halo_error *error)
 
 static void close_queue(struct gpu *gpu, void *queue)
 {
-    (void)CALL(gpu, NULL, cudaStreamSynchronize, queue);
-    (void)CALL(gpu, NULL, cudaStreamDestroy, queue);
+    (void)CALL(gpu, nullptr, cudaStreamSynchronize, queue);
+    (void)CALL(gpu, nullptr, cudaStreamDestroy, queue);
 }
 
 static int load_kernel(struct gpu *gpu, int kernel, struct halo_error *error)
@@ -121,7 +120,7 @@ static int await(struct gpu *gpu, void *queue, void *event, struct halo_error *e
 
 static void free_event(struct gpu *gpu, void *event)
 {
-    (void)CALL(gpu, NULL, cudaEventDestroy, event);
+    (void)CALL(gpu, nullptr, cudaEventDestroy, event);
 }
 
 static const struct gpu_driver driver = {
@@ -170,7 +169,7 @@ static int open_device(struct halo_device **device, const struct halo_device_par
     status = CALL(gpu, error, cudaMemGetInfo, &gpu->base.info.free_bytes, &gpu->memory_bytes);
 
     /* Shows now, while another back end can still be chosen, that this build suits the card. */
-    struct cudaFuncAttributes built = { 0 };
+    struct cudaFuncAttributes built = {};
     if (status == HALO_OK)
         status = CALL(gpu, error, cudaFuncGetAttributes, &built, cuda_kernels[KERNEL_combine]);
     cuda->overlaps_launches = built.ptxVersion >= 90;
@@ -185,7 +184,7 @@ static void close_device(struct halo_device *device)
 static void *device_alloc(struct halo_device *device, size_t size)
 {
     void *memory;
-    return CALL((struct gpu *)device, NULL, cudaMalloc, &memory, size) < 0 ? NULL : memory;
+    return CALL((struct gpu *)device, nullptr, cudaMalloc, &memory, size) < 0 ? nullptr : memory;
 }
 
 static void device_free(struct halo_device *device, void *memory)

@@ -21,8 +21,9 @@ struct abilities {
 /* An answer that the device will not give stays zero, which counts against it. */
 static struct abilities ask_abilities(const struct opencl *cl)
 {
-    struct abilities a = { 0 };
-#define ASK(what, field) cl->api.clGetDeviceInfo(cl->device, what, sizeof a.field, &a.field, NULL)
+    struct abilities a = {};
+#define ASK(what, field)                                                                           \
+    cl->api.clGetDeviceInfo(cl->device, what, sizeof a.field, &a.field, nullptr)
     ASK(CL_DEVICE_NAME, name);
     ASK(CL_DEVICE_OPENCL_C_VERSION, version);
     ASK(CL_DEVICE_PROFILE, profile);
@@ -48,14 +49,15 @@ static const char *shortcoming(const struct abilities *a)
         return "it or the host is big-endian";
     if (a->threads < MIN_THREADS || a->shared_bytes < MIN_SHARED_BYTES)
         return "it has under 64 work-items a group, or under 32 KB of local memory";
-    return NULL;
+    return nullptr;
 }
 
 /* Asking OpenCL loads every driver, and one for CPUs takes 50 ms and 60 MB, or even aborts. */
-static bool may_have_gpu(void)
+static bool may_have_gpu()
 {
     glob_t nodes;
-    bool found = !glob("/dev/{dri/renderD*,nvidiactl,dxg,mali*,kgsl*}", GLOB_BRACE, NULL, &nodes);
+    bool found =
+        !glob("/dev/{dri/renderD*,nvidiactl,dxg,mali*,kgsl*}", GLOB_BRACE, nullptr, &nodes);
     globfree(&nodes);
     return found;
 }
@@ -73,7 +75,7 @@ static int open_device(struct halo_device **device, const struct halo_device_par
     struct opencl *cl = gpu_create(device, sizeof *cl, &opencl_driver);
     if (!cl)
         return OUT_OF_MEMORY(error);
-    pthread_mutex_init(&cl->kernel_lock, NULL);
+    pthread_mutex_init(&cl->kernel_lock, nullptr);
     cl_device_id devices[MAX_OPENCL_DEVICES];
     int status = opencl_load(&cl->api, devices, error);
     if (status < 0)
@@ -92,8 +94,8 @@ static int open_device(struct halo_device **device, const struct halo_device_par
     cl->gpu.memory_bytes = abilities.memory_bytes;
 
     cl_int result;
-    cl->context = cl->api.clCreateContext(NULL, 1, &cl->device, NULL, NULL, &result);
-    void *queue = NULL;
+    cl->context = cl->api.clCreateContext(nullptr, 1, &cl->device, nullptr, nullptr, &result);
+    void *queue = nullptr;
     status = opencl_check(result, "clCreateContext", error);
     if (status == HALO_OK)
         status = opencl_driver.open_queue(&cl->gpu, &queue, error);

@@ -11,11 +11,11 @@ static int alloc(struct gpu *gpu, void **buffer, size_t size, struct halo_error 
     struct opencl *cl = (struct opencl *)gpu;
     cl_int result, zero = 0;
     size = FFALIGN(size, sizeof zero);
-    *buffer = cl->api.clCreateBuffer(cl->context, CL_MEM_READ_WRITE, size, NULL, &result);
+    *buffer = cl->api.clCreateBuffer(cl->context, CL_MEM_READ_WRITE, size, nullptr, &result);
     int status = opencl_check(result, "clCreateBuffer", error);
     if (status == HALO_OK)
         status = CALL(cl, error, clEnqueueFillBuffer, cl->housekeeping, *buffer, &zero, sizeof zero,
-                      0, size, 0, NULL, NULL);
+                      0, size, 0, nullptr, nullptr);
     return status < 0 ? status : CALL(cl, error, clFinish, cl->housekeeping);
 }
 
@@ -28,12 +28,12 @@ static void free_buffer(struct gpu *gpu, void *buffer)
 static void *alloc_pinned(struct gpu *gpu, size_t size, void **handle)
 {
     struct opencl *cl = (struct opencl *)gpu;
-    *handle = cl->api.clCreateBuffer(cl->context, CL_MEM_ALLOC_HOST_PTR, size, NULL, NULL);
+    *handle = cl->api.clCreateBuffer(cl->context, CL_MEM_ALLOC_HOST_PTR, size, nullptr, nullptr);
     if (!*handle)
-        return NULL;
+        return nullptr;
     void *memory =
         cl->api.clEnqueueMapBuffer(cl->housekeeping, *handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                   0, size, 0, NULL, NULL, NULL);
+                                   0, size, 0, nullptr, nullptr, nullptr);
     if (!memory)
         free_buffer(gpu, *handle);
     return memory;
@@ -42,7 +42,7 @@ static void *alloc_pinned(struct gpu *gpu, size_t size, void **handle)
 static void free_pinned(struct gpu *gpu, void *memory, void *handle)
 {
     struct opencl *cl = (struct opencl *)gpu;
-    cl->api.clEnqueueUnmapMemObject(cl->housekeeping, handle, memory, 0, NULL, NULL);
+    cl->api.clEnqueueUnmapMemObject(cl->housekeeping, handle, memory, 0, nullptr, nullptr);
     cl->api.clFinish(cl->housekeeping);
     free_buffer(gpu, handle);
 }
@@ -92,7 +92,7 @@ static int launch(struct gpu *gpu, void *queue, const struct launch *launch,
         { sizeof(cl_mem), &buffers.output },
         { sizeof(cl_mem), &buffers.table },
         { offsetof(struct arguments, weights[FEW_WEIGHTS]), &launch->arguments },
-        { FFMAX(launch->shared_bytes, 1), NULL },
+        { FFMAX(launch->shared_bytes, 1), nullptr },
     };
     size_t block[] = { launch->threads, 1 };
     size_t grid[] = { block[0] * launch->blocks_x, launch->blocks_y };
@@ -103,8 +103,8 @@ static int launch(struct gpu *gpu, void *queue, const struct launch *launch,
     for (size_t i = 0; i < FF_ARRAY_ELEMS(arguments) && status == HALO_OK; i++)
         status = CALL(cl, error, clSetKernelArg, kernel, i, arguments[i].size, arguments[i].value);
     if (status == HALO_OK)
-        status = CALL(cl, error, clEnqueueNDRangeKernel, queue, kernel, 2, NULL, grid, block, 0,
-                      NULL, NULL);
+        status = CALL(cl, error, clEnqueueNDRangeKernel, queue, kernel, 2, nullptr, grid, block, 0,
+                      nullptr, nullptr);
     pthread_mutex_unlock(&cl->kernel_lock);
     return status;
 }
@@ -115,16 +115,16 @@ static int copy(struct gpu *gpu, void *queue, struct transfer t, struct halo_err
     size_t size = t.row_bytes * t.rows;
     if (transfer_is_one_run(t))
         return t.to_device ? CALL(cl, error, clEnqueueWriteBuffer, queue, t.buffer, CL_FALSE,
-                                  t.offset, size, t.host, 0, NULL, NULL)
+                                  t.offset, size, t.host, 0, nullptr, nullptr)
                            : CALL(cl, error, clEnqueueReadBuffer, queue, t.buffer, CL_FALSE,
-                                  t.offset, size, t.host, 0, NULL, NULL);
+                                  t.offset, size, t.host, 0, nullptr, nullptr);
 
-    size_t origin[3] = { t.offset }, start[3] = { 0 }, region[3] = { t.row_bytes, t.rows, 1 };
+    size_t origin[3] = { t.offset }, start[3] = {}, region[3] = { t.row_bytes, t.rows, 1 };
     return t.to_device
                ? CALL(cl, error, clEnqueueWriteBufferRect, queue, t.buffer, CL_FALSE, origin, start,
-                      region, t.pitch, 0, t.host_stride, 0, t.host, 0, NULL, NULL)
+                      region, t.pitch, 0, t.host_stride, 0, t.host, 0, nullptr, nullptr)
                : CALL(cl, error, clEnqueueReadBufferRect, queue, t.buffer, CL_FALSE, origin, start,
-                      region, t.pitch, 0, t.host_stride, 0, t.host, 0, NULL, NULL);
+                      region, t.pitch, 0, t.host_stride, 0, t.host, 0, nullptr, nullptr);
 }
 
 static void free_event(struct gpu *gpu, void *event)
@@ -137,8 +137,8 @@ static int mark(struct gpu *gpu, void *queue, void **event, struct halo_error *e
     struct opencl *cl = (struct opencl *)gpu;
     if (*event)
         free_event(gpu, *event);
-    cl_event marker = NULL;
-    int status = CALL(cl, error, clEnqueueMarkerWithWaitList, queue, 0, NULL, &marker);
+    cl_event marker = nullptr;
+    int status = CALL(cl, error, clEnqueueMarkerWithWaitList, queue, 0, nullptr, &marker);
     *event = marker;
     /* Another queue may wait only for work that has been flushed. */
     return status < 0 ? status : CALL(cl, error, clFlush, queue);
@@ -148,7 +148,7 @@ static int await(struct gpu *gpu, void *queue, void *event, struct halo_error *e
 {
     struct opencl *cl = (struct opencl *)gpu;
     cl_event marker = event;
-    return queue ? CALL(cl, error, clEnqueueBarrierWithWaitList, queue, 1, &marker, NULL)
+    return queue ? CALL(cl, error, clEnqueueBarrierWithWaitList, queue, 1, &marker, nullptr)
                  : CALL(cl, error, clWaitForEvents, 1, &marker);
 }
 

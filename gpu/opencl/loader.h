@@ -39,12 +39,12 @@
     X(clSetKernelArg)                                                                              \
     X(clWaitForEvents)
 
-#define OPENCL_POINTER(name) __typeof__(name) *(name);
+#define OPENCL_POINTER(name) typeof(name) *(name);
 struct opencl_api {
     OPENCL_FUNCTIONS(OPENCL_POINTER)
 };
 
-#define MAX_OPENCL_DEVICES 32
+constexpr int MAX_OPENCL_DEVICES = 32;
 
 /* Fills `api`, and lists the devices of all platforms. Returns their count, or why there are none.
  */

@@ -23,7 +23,7 @@ int audio_decoder_open(struct audio_decoder *decoder, const AVStream *track,
 void audio_decoder_close(struct audio_decoder *decoder)
 {
     av_audio_fifo_free(decoder->samples);
-    decoder->samples = NULL;
+    decoder->samples = nullptr;
     swr_free(&decoder->resampler);
     av_frame_free(&decoder->decoded);
     av_frame_free(&decoder->converted);
@@ -48,7 +48,7 @@ static int resample_once(struct audio_decoder *decoder, const AVFrame *frame)
     return swr_convert_frame(decoder->resampler, converted, frame);
 }
 
-/* A broadcast changes its channels between programmes. NULL flushes the resampler. */
+/* A broadcast changes its channels between programmes. nullptr flushes the resampler. */
 static int resample(struct audio_decoder *decoder, AVFrame *frame)
 {
     if (frame && frame->ch_layout.order == AV_CHANNEL_ORDER_UNSPEC)
@@ -69,7 +69,7 @@ static int add_silence(struct audio_decoder *decoder, int count)
 {
     struct audio_format output = decoder->output;
     uint8_t **planes;
-    int err = av_samples_alloc_array_and_samples(&planes, NULL, output.layout.nb_channels, count,
+    int err = av_samples_alloc_array_and_samples(&planes, nullptr, output.layout.nb_channels, count,
                                                  output.format, 0);
     if (err < 0)
         return err;
@@ -107,7 +107,7 @@ static int decode(struct audio_decoder *decoder, const AVPacket *packet)
     while (err >= 0 && (err = avcodec_receive_frame(decoder->context, decoder->decoded)) >= 0)
         err = add_frame(decoder, decoder->decoded);
     if (err == AVERROR_EOF && swr_is_initialized(decoder->resampler))
-        err = resample(decoder, NULL);
+        err = resample(decoder, nullptr);
     if (err == AVERROR(ENOMEM))
         return err;
     /* A capture's first packet is often half of one. */

@@ -29,7 +29,7 @@ int audio_decoder_open(struct audio_decoder *decoder, const AVStream *track,
                        struct audio_format output);
 void audio_decoder_close(struct audio_decoder *decoder);
 
-/* Adds a packet's sound to `samples`. NULL adds what is left. */
+/* Adds a packet's sound to `samples`. nullptr adds what is left. */
 int audio_decoder_write(struct audio_decoder *decoder, const AVPacket *packet);
 
 /* Forgets all samples and their time, as after a seek. */

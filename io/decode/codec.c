@@ -11,7 +11,7 @@
 #include "io/decode/picture_check.h"
 #include "io/report.h"
 
-#define REHEARSAL_PTS INT64_MAX
+static constexpr int64_t REHEARSAL_PTS = INT64_MAX;
 
 struct codec {
     struct log_listener listener;
@@ -37,7 +37,7 @@ static void hear(struct log_listener *listener, int level, const char *text)
     static const char *const harmless[] = {
         "unable to decode APP", "mmco:", "SEI", "number of reference frames", "RPU",
     };
-    if (level > AV_LOG_ERROR && !av_strstart(text, "concealing", NULL))
+    if (level > AV_LOG_ERROR && !av_strstart(text, "concealing", nullptr))
         return;
     for (size_t i = 0; i < FF_ARRAY_ELEMS(harmless); i++)
         if (strstr(text, harmless[i]))
@@ -94,7 +94,7 @@ static const AVCodec *find_decoder(const struct codec_params *params)
 {
     /* FFmpeg's own VP8 and VP9 decoders ignore alpha, and only its own AV1 decoder drives NVDEC. */
     enum AVCodecID id = params->track->codecpar->codec_id;
-    const AVDictionaryEntry *alpha = av_dict_get(params->track->metadata, "alpha_mode", NULL, 0);
+    const AVDictionaryEntry *alpha = av_dict_get(params->track->metadata, "alpha_mode", nullptr, 0);
     if (alpha && !strcmp(alpha->value, "1") && (id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_VP9))
         return avcodec_find_decoder_by_name(id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9");
     if (params->nvdec && id == AV_CODEC_ID_AV1)
@@ -138,7 +138,7 @@ int codec_open(struct codec **opened, const struct codec_params *params)
         context->get_format = choose_nvdec;
         err = nvdec_attach(params->nvdec, context);
     }
-    return err < 0 ? err : avcodec_open2(context, NULL, NULL);
+    return err < 0 ? err : avcodec_open2(context, nullptr, nullptr);
 }
 
 void codec_close(struct codec **codec)
@@ -277,7 +277,7 @@ int codec_prime(struct codec *codec, const AVPacket *packet)
     AVFrame *frame = av_frame_alloc();
     int err = frame ? codec_send_unseen(codec, packet) : AVERROR(ENOMEM);
     if (err >= 0 && !codec_keeps_going(codec))
-        err = codec_send(codec, NULL);
+        err = codec_send(codec, nullptr);
     while (err >= 0)
         err = codec_receive(codec, frame);
     if (codec->draining)

@@ -12,7 +12,7 @@ struct codec;
 struct codec_params {
     const AVStream *track;
     struct frame_pool *pool; /* optional; where software decoders put their pictures */
-    struct nvdec *nvdec;     /* NULL for software */
+    struct nvdec *nvdec;     /* nullptr for software */
 
     bool low_delay;    /* give up frame threading, which holds a frame for each thread */
     bool joins_midway; /* errors before the first key frame are no sign of damage */
@@ -25,7 +25,7 @@ struct codec_params {
 int codec_open(struct codec **opened, const struct codec_params *params);
 void codec_close(struct codec **codec);
 
-/* NULL drains it. Data that cannot be decoded is damage, not a failure. */
+/* nullptr drains it. Data that cannot be decoded is damage, not a failure. */
 int codec_send(struct codec *codec, const AVPacket *packet);
 
 /* Sends a key packet only for what it leaves behind in the decoder. Any frame that comes of it has

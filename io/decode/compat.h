@@ -2,13 +2,11 @@
 #ifndef HALO_IO_DECODE_COMPAT_H
 #define HALO_IO_DECODE_COMPAT_H
 
-#include <stdbool.h>
-
 #include <libavcodec/avcodec.h>
 #include <libavutil/opt.h>
 
 /* Otherwise old frame threads queue up for the caller's thread to call get_buffer2 for them. */
-static inline void decoder_declare_callbacks_safe(av_unused AVCodecContext *context)
+static inline void decoder_declare_callbacks_safe([[maybe_unused]] AVCodecContext *context)
 {
 #if LIBAVCODEC_VERSION_MAJOR < 60
     AV_NOWARN_DEPRECATED(context->thread_safe_callbacks = 1;)
@@ -16,7 +14,7 @@ static inline void decoder_declare_callbacks_safe(av_unused AVCodecContext *cont
 }
 
 /* Asks for NVDEC's own surfaces instead of copies, which is all that 5.1 gives. */
-static inline void decoder_ask_for_surfaces(av_unused AVCodecContext *context)
+static inline void decoder_ask_for_surfaces([[maybe_unused]] AVCodecContext *context)
 {
 #ifdef AV_HWACCEL_FLAG_UNSAFE_OUTPUT
     context->hwaccel_flags |= AV_HWACCEL_FLAG_UNSAFE_OUTPUT;
@@ -31,7 +29,7 @@ static inline bool frame_find_surface(const AVFrame *frame, void **decoder, int 
     const struct {
         unsigned index, reference_index;
         void *index_owner, *reference_index_owner, *session;
-    } *record = frame->buf[1] ? (void *)frame->buf[1]->data : NULL;
+    } *record = frame->buf[1] ? (void *)frame->buf[1]->data : nullptr;
     if (LIBAVCODEC_VERSION_MAJOR > 63 || !record || frame->buf[1]->size != sizeof *record)
         return false;
     bool in_buffer = LIBAVCODEC_VERSION_INT < AV_VERSION_INT(60, 31, 0);

@@ -89,7 +89,7 @@ static struct piece *wait_for_piece(struct member *member)
     while (!crew->dismissed && !(crew->waiting && suits(member, crew->waiting)))
         pthread_cond_wait(&crew->work_added, &crew->lock);
     if (crew->dismissed)
-        return NULL;
+        return nullptr;
     struct piece *piece = crew->waiting;
     crew->waiting = piece->next;
     if (crew->waiting) /* it may suit others that this one did not */
@@ -123,6 +123,7 @@ static void *work(void *opaque)
     crew->staffing.nvdec_works |= on_nvdec && fit;
     for (struct piece *piece; fit && (piece = wait_for_piece(member));)
         fit = decode_piece(member, piece);
+    // NOLINTNEXTLINE(*ArrayBound): there are two kinds
     crew->active[member->kind]--;
     if (!fit) {
         crew->staffing.nvdec_failed = true;
@@ -132,7 +133,7 @@ static void *work(void *opaque)
     }
     pthread_mutex_unlock(&crew->lock);
     lane_close(&member->lane);
-    return NULL;
+    return nullptr;
 }
 
 /* ---- The reader's thread ---- */
@@ -148,11 +149,11 @@ static bool hire(struct crew *crew, enum lane_kind kind)
     member->lane.params = (struct codec_params){
         .track = crew->track,
         .pool = means->pool,
-        .nvdec = kind == LANE_NVDEC ? means->nvdec : NULL,
+        .nvdec = kind == LANE_NVDEC ? means->nvdec : nullptr,
         .exact = !means->nvdec_only,
         .pools_all = true,
     };
-    if (pthread_create(&member->thread, NULL, work, member))
+    if (pthread_create(&member->thread, nullptr, work, member))
         return false;
     crew->member_count++;
     crew->hired[kind]++;
@@ -181,14 +182,14 @@ struct crew *crew_open(const struct decoding_means *means, const AVStream *track
 {
     struct crew *crew = av_mallocz(sizeof *crew);
     if (!crew)
-        return NULL;
+        return nullptr;
     crew->means = means;
     crew->track = track;
     crew->primer = primer;
-    pthread_mutex_init(&crew->lock, NULL);
-    pthread_cond_init(&crew->work_added, NULL);
-    pthread_cond_init(&crew->room_made, NULL);
-    pthread_cond_init(&crew->progress_made, NULL);
+    pthread_mutex_init(&crew->lock, nullptr);
+    pthread_cond_init(&crew->work_added, nullptr);
+    pthread_cond_init(&crew->room_made, nullptr);
+    pthread_cond_init(&crew->progress_made, nullptr);
     staffing_init(&crew->staffing, means, track->codecpar);
     return crew;
 }
@@ -225,7 +226,7 @@ static struct piece *remove_oldest(struct crew *crew)
         piece->state = PIECE_IRREGULAR;
     }
     crew->oldest = piece->next;
-    piece->next = NULL;
+    piece->next = nullptr;
     crew->piece_count--;
     crew->held[LANE_SOFTWARE] -= (int64_t)piece->packet_bytes;
     for (int i = piece->delivered; i < piece->decoded; i++) {
@@ -259,14 +260,14 @@ struct piece *crew_dismiss(struct crew **closed)
 {
     struct crew *crew = *closed;
     if (!crew)
-        return NULL;
+        return nullptr;
     pthread_mutex_lock(&crew->lock);
     crew->dismissed = true;
     pthread_cond_broadcast(&crew->work_added);
     pthread_cond_broadcast(&crew->room_made);
     pthread_mutex_unlock(&crew->lock);
     for (int i = 0; i < crew->member_count; i++)
-        pthread_join(crew->members[i].thread, NULL);
+        pthread_join(crew->members[i].thread, nullptr);
 
     struct piece *left = crew->oldest;
     pthread_cond_destroy(&crew->progress_made);

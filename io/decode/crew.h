@@ -18,8 +18,8 @@ bool crew_has_room(struct crew *crew);
 /* Takes the piece. */
 void crew_add(struct crew *crew, struct piece *piece);
 
-/* Waits for the next frame of the oldest piece, of which there must be one. Returns NULL when that
- * has no more to give, and sets `spent` to it, for the caller to free; its state says why. */
+/* Waits for the next frame of the oldest piece, of which there must be one. Returns nullptr when
+ * that has no more to give, and sets `spent` to it, for the caller to free; its state says why. */
 AVFrame *crew_take_frame(struct crew *crew, struct piece **spent);
 
 /* Stops the lanes, and returns the list of pieces that the crew still had, for the caller to free.

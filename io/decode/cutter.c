@@ -57,7 +57,7 @@ static int begin(struct cutter *cutter)
 
 int cutter_add(struct cutter *cutter, const AVPacket *packet, struct piece **finished)
 {
-    *finished = NULL;
+    *finished = nullptr;
     if (!packet)
         return finish(cutter, finished);
     int err = cutter->open ? 0 : begin(cutter);

@@ -22,8 +22,8 @@ struct cutter {
     bool has_given_up; /* the open piece, and all after it, are for one decoder */
 };
 
-/* NULL ends the stream; a new one of the same kind may follow. Sets `finished` to a piece for the
- * caller to free, or to NULL. */
+/* nullptr ends the stream; a new one of the same kind may follow. Sets `finished` to a piece for
+ * the caller to free, or to nullptr. */
 int cutter_add(struct cutter *cutter, const AVPacket *packet, struct piece **finished);
 
 void cutter_close(struct cutter *cutter);

@@ -21,7 +21,7 @@ struct decoder {
 int open_plain_decoder(AVCodecContext **context, const AVStream *track)
 {
     int err = codec_make_context(context, avcodec_find_decoder(track->codecpar->codec_id), track);
-    return err < 0 ? err : avcodec_open2(*context, NULL, NULL);
+    return err < 0 ? err : avcodec_open2(*context, nullptr, nullptr);
 }
 
 static int explain(const struct decoder *decoder, int err)
@@ -51,7 +51,7 @@ int decoder_open(struct decoder **opened, const struct decoder_params *params)
     struct codec_params lone = {
         .track = params->track,
         .pool = means->pool,
-        .nvdec = means->nvdec_only ? means->nvdec : NULL,
+        .nvdec = means->nvdec_only ? means->nvdec : nullptr,
         .low_delay = params->low_delay,
         .joins_midway = params->joins_midway,
     };

@@ -17,7 +17,7 @@ struct decoder_params {
 int decoder_open(struct decoder **opened, const struct decoder_params *params);
 void decoder_close(struct decoder **decoder);
 
-/* NULL drains the decoder. Data that cannot be decoded is damage, not a failure. Receive until
+/* nullptr drains the decoder. Data that cannot be decoded is damage, not a failure. Receive until
  * there is no frame before sending again. */
 int decoder_send(struct decoder *decoder, const AVPacket *packet);
 

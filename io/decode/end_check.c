@@ -52,13 +52,13 @@ static size_t unpadded_size(struct bytes slice)
 /* What is left of the slice after the cut. Empty unless the packet has just one. */
 static struct bytes shortened_slice(const AVCodecParameters *stream, const AVPacket *packet)
 {
-    struct bytes rest = { packet->data, packet->size }, slice = { 0 };
+    struct bytes rest = { packet->data, packet->size }, slice = {};
     while (rest.size) {
         struct bytes unit = take_unit(&rest, unit_length_size(stream)), payload = unit;
         enum h264_unit type = take_h264_type(&payload);
         bool is_slice = type >= H264_SLICE && type <= H264_IDR;
         if ((is_slice && slice.size) || (type == H264_PPS && !asks_for_cabac(payload)))
-            return (struct bytes){ 0 };
+            return (struct bytes){};
         if (is_slice)
             slice = unit;
     }

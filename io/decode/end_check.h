@@ -10,8 +10,6 @@
 #ifndef HALO_IO_DECODE_END_CHECK_H
 #define HALO_IO_DECODE_END_CHECK_H
 
-#include <stdbool.h>
-
 #include <libavcodec/avcodec.h>
 
 static inline bool end_check_is_needed(const AVCodecParameters *stream)

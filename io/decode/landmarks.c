@@ -88,7 +88,7 @@ bool landmarks_are_known(enum AVCodecID codec)
 
 struct landmarks landmarks_find(const AVCodecParameters *stream, const AVPacket *packet)
 {
-    struct landmarks marks = { 0 };
+    struct landmarks marks = {};
     struct bytes rest = { packet->data, packet->size };
     if (stream->codec_id == AV_CODEC_ID_VP9)
         marks.restarts = is_vp9_key_frame(rest);

@@ -3,8 +3,6 @@
 #ifndef HALO_IO_DECODE_LANDMARKS_H
 #define HALO_IO_DECODE_LANDMARKS_H
 
-#include <stdbool.h>
-
 #include <libavcodec/avcodec.h>
 
 struct landmarks {

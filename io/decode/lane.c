@@ -51,7 +51,7 @@ static int collect(struct lane *lane, struct piece *piece)
 
 static int drain(struct lane *lane, struct piece *piece)
 {
-    int err = codec_send(lane->codec, NULL);
+    int err = codec_send(lane->codec, nullptr);
     if (err >= 0)
         err = collect(lane, piece);
     codec_reset(lane->codec, false);

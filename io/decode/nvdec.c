@@ -36,7 +36,7 @@ int nvdec_claim(struct nvdec *nvdec, int device_index)
 {
     char name[16];
     snprintf(name, sizeof name, "%d", device_index);
-    AVDictionary *options = NULL;
+    AVDictionary *options = nullptr;
     int err = av_dict_set(&options, "primary_ctx", "1", 0);
     if (err >= 0)
         err = av_hwdevice_ctx_create(&nvdec->context, AV_HWDEVICE_TYPE_CUDA, name, options,
@@ -52,7 +52,7 @@ int nvdec_claim(struct nvdec *nvdec, int device_index)
 int nvdec_start(struct nvdec *nvdec, struct halo_device *device)
 {
     nvdec->frames = (struct frame_pool){ .device = device, .on_device = true };
-    nvdec->library = nvdec->context ? dlopen("libnvcuvid.so.1", RTLD_LAZY) : NULL;
+    nvdec->library = nvdec->context ? dlopen("libnvcuvid.so.1", RTLD_LAZY) : nullptr;
     if (!nvdec->library)
         return AVERROR(ENOSYS);
     int (*get_capabilities)(void *) = dlsym(nvdec->library, "cuvidGetDecoderCaps");
@@ -71,7 +71,7 @@ void nvdec_close(struct nvdec *nvdec)
     av_buffer_unref(&nvdec->context);
     if (nvdec->library)
         dlclose(nvdec->library);
-    nvdec->library = NULL;
+    nvdec->library = nullptr;
 }
 
 bool nvdec_is_exact(const AVCodecParameters *stream)
@@ -111,7 +111,7 @@ static enum nvdec_verdict judge(const struct nvdec *nvdec, const AVFrame *surfac
 {
     void *decoder;
     int index;
-    struct cuvid_status status = { 0 };
+    struct cuvid_status status = {};
     if (!frame_find_surface(surface, &decoder, &index) ||
         nvdec->get_status(decoder, index, &status))
         return NVDEC_UNSURE;

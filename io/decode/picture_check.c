@@ -16,7 +16,7 @@ enum {
 static uint8_t *mark_place(const AVFrame *frame, int width, int y)
 {
     int x = av_image_get_linesize(frame->format, width, 0) - (int)sizeof mark;
-    return x < 0 ? NULL : frame->data[0] + (ptrdiff_t)y * frame->linesize[0] + x;
+    return x < 0 ? nullptr : frame->data[0] + (ptrdiff_t)y * frame->linesize[0] + x;
 }
 
 void picture_mark(AVFrame *frame, int width, int height)

@@ -3,8 +3,6 @@
 #ifndef HALO_IO_DECODE_PICTURE_CHECK_H
 #define HALO_IO_DECODE_PICTURE_CHECK_H
 
-#include <stdbool.h>
-
 #include <libavutil/frame.h>
 
 /* `width` and `height` are what the frame will have once it is cropped. */

@@ -76,14 +76,14 @@ static void excuse_missing(struct piece *piece, int64_t pts)
 static void settle(struct piece *piece, int64_t pts)
 {
     while (piece->settled < piece->decoded && piece->frames[piece->settled].settled_at <= pts)
-        piece->ready += piece->frames[piece->settled++].frame != NULL;
+        piece->ready += piece->frames[piece->settled++].frame != nullptr;
 }
 
 const AVFrame *piece_accept(struct piece *piece, AVFrame **frame)
 {
     int64_t pts = (*frame)->pts;
     if (pts == AV_NOPTS_VALUE)
-        return NULL;
+        return nullptr;
     excuse_missing(piece, pts);
     struct expected_frame *next = &piece->frames[piece->decoded];
     bool is_own = pts >= piece->begin && pts < piece->end;
@@ -91,7 +91,7 @@ const AVFrame *piece_accept(struct piece *piece, AVFrame **frame)
     if (pts <= piece->last_pts || av_frame_get_side_data(*frame, AV_FRAME_DATA_FILM_GRAIN_PARAMS) ||
         (is_own && (piece->decoded == piece->frame_count || next->pts != pts))) {
         piece->is_irregular = true;
-        return NULL;
+        return nullptr;
     }
     piece->last_pts = pts;
     if (is_own) {
@@ -100,7 +100,7 @@ const AVFrame *piece_accept(struct piece *piece, AVFrame **frame)
         piece->decoded++;
     }
     settle(piece, pts);
-    return is_own ? next->frame : NULL;
+    return is_own ? next->frame : nullptr;
 }
 
 void piece_conclude(struct piece *piece, bool decoded_well)
@@ -114,10 +114,10 @@ void piece_conclude(struct piece *piece, bool decoded_well)
 
 AVFrame *piece_deliver(struct piece *piece)
 {
-    AVFrame *frame = NULL;
+    AVFrame *frame = nullptr;
     for (; !frame && piece->delivered < piece->settled; piece->delivered++)
         FFSWAP(AVFrame *, frame, piece->frames[piece->delivered].frame);
-    piece->ready -= frame != NULL;
+    piece->ready -= frame != nullptr;
     return frame;
 }
 

@@ -5,8 +5,6 @@
 #ifndef HALO_IO_DECODE_PIECE_H
 #define HALO_IO_DECODE_PIECE_H
 
-#include <stdbool.h>
-
 #include <libavcodec/packet.h>
 #include <libavutil/frame.h>
 
@@ -51,13 +49,13 @@ int piece_add_packet(struct piece *piece, const AVPacket *packet);
 int piece_seal(struct piece *piece);
 
 /* Takes the decoder's next frame, and keeps it unless it is another piece's. Returns the frame
- * kept, or NULL; sets `is_irregular` if the frame was not the one that had to come. */
+ * kept, or nullptr; sets `is_irregular` if the frame was not the one that had to come. */
 const AVFrame *piece_accept(struct piece *piece, AVFrame **frame);
 
 /* Sets the state, once the decoder has given all that it will, or has come to grief. */
 void piece_conclude(struct piece *piece, bool decoded_well);
 
-/* Hands over the next frame that is settled, or returns NULL. */
+/* Hands over the next frame that is settled, or returns nullptr. */
 AVFrame *piece_deliver(struct piece *piece);
 
 bool piece_hides_frames(const struct piece *piece);

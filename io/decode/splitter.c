@@ -98,7 +98,7 @@ static int begin_replay(struct splitter *splitter, const struct piece *piece,
 static int decode_again(struct splitter *splitter, const struct piece *piece)
 {
     struct codec_params params = splitter->lone;
-    params.nvdec = NULL;
+    params.nvdec = nullptr;
     params.repeatable = true;
     int err = begin_replay(splitter, piece, params);
     splitter->replay.end = piece->end;
@@ -106,12 +106,12 @@ static int decode_again(struct splitter *splitter, const struct piece *piece)
     return err < 0 ? err : queue_packets(&splitter->replay, piece, piece->packet_count);
 }
 
-/* Frees `piece`, which may be NULL, and all those after it. */
+/* Frees `piece`, which may be nullptr, and all those after it. */
 static int hand_over(struct splitter *splitter, struct piece *piece)
 {
     struct piece **last = &piece;
     struct piece *rest[] = { crew_dismiss(&splitter->crew), splitter->cutter.open };
-    splitter->cutter.open = NULL;
+    splitter->cutter.open = nullptr;
     for (size_t i = 0; i < FF_ARRAY_ELEMS(rest); i++) {
         while (*last)
             last = &(*last)->next;
@@ -152,7 +152,7 @@ static int feed_replay(struct splitter *splitter)
     if (replay->drained || (replay->is_last && !splitter->draining))
         return AVERROR(EAGAIN);
     replay->drained = true;
-    return codec_send(replay->codec, NULL);
+    return codec_send(replay->codec, nullptr);
 }
 
 static int receive_replayed(struct splitter *splitter, AVFrame *frame)
@@ -179,7 +179,7 @@ int splitter_send(struct splitter *splitter, const AVPacket *packet)
     if (splitter->replay.is_last)
         return packet ? codec_send(splitter->replay.codec, packet) : 0;
     struct piece *piece;
-    splitter->backlog += packet != NULL;
+    splitter->backlog += packet != nullptr;
     int err = cutter_add(&splitter->cutter, packet, &piece);
     if (err >= 0 && piece && !splitter->crew) {
         splitter->crew = crew_open(splitter->means, splitter->lone.track, splitter->cutter.primer);
@@ -234,7 +234,7 @@ static int receive_next(struct splitter *splitter, AVFrame *frame)
         return receive_from_crew(splitter, frame);
     if (!splitter->cutter.has_given_up || !splitter->cutter.open)
         return AVERROR(EAGAIN);
-    int err = hand_over(splitter, NULL);
+    int err = hand_over(splitter, nullptr);
     return err < 0 ? err : 1;
 }
 

@@ -10,12 +10,12 @@
 #include "io/decode/end_check.h"
 #include "io/timing.h"
 
-#define REVIEW_INTERVAL (50 * MILLISECOND)
+static constexpr int64_t REVIEW_INTERVAL = 50 * MILLISECOND;
 
 /* As measured on a server with an H100, for H.264. */
-#define SESSION_SECONDS 0.1 /* to start and stop; sessions do that in turn */
-#define SESSION_PIXELS_A_SECOND 1.1e9
-#define CORE_PIXELS_A_SECOND 1e8
+static constexpr double SESSION_SECONDS = 0.1; /* to start and stop; sessions do that in turn */
+static constexpr double SESSION_PIXELS_A_SECOND = 1.1e9;
+static constexpr double CORE_PIXELS_A_SECOND = 1e8;
 
 enum {
     SESSIONS_PER_ENGINE = 2, /* one decodes while the other's picture is collected */
@@ -26,7 +26,7 @@ enum {
     MAX_THREADS = 16,         /* that FFmpeg starts unasked */
 };
 
-static int64_t cpu_time(void)
+static int64_t cpu_time()
 {
     return (int64_t)((double)clock() / CLOCKS_PER_SEC * SECOND);
 }

@@ -1,6 +1,5 @@
 #include "io/decode/units.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 #include <libavutil/common.h>

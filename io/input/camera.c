@@ -7,7 +7,7 @@
 #include "io/input/v4l2.h"
 #include "io/picture/pixels.h"
 
-#define FULL_RATE 24.0 /* frames a second; a slower picture judders */
+static constexpr double FULL_RATE = 24.0; /* frames a second; a slower picture judders */
 
 int camera_failure(const struct location *camera, int err)
 {
@@ -58,7 +58,7 @@ int camera_find(struct location *location)
 
 /* ---- Modes ---- */
 
-/* What was not asked for is zero or NULL in `wish`. */
+/* What was not asked for is zero or nullptr in `wish`. */
 static bool grants(const struct v4l2_mode *mode, const struct v4l2_mode *wish)
 {
     /* 30 is what people type for 29.97. */
@@ -84,7 +84,7 @@ static bool is_better(const struct v4l2_mode *a, const struct v4l2_mode *b)
 
 static struct v4l2_mode wish_of(const struct input_params *params)
 {
-    const AVDictionaryEntry *option = av_dict_get(params->options, "input_format", NULL, 0);
+    const AVDictionaryEntry *option = av_dict_get(params->options, "input_format", nullptr, 0);
     struct v4l2_mode wish = { .format = option ? option->value : params->pixel_format };
     if (params->size)
         av_parse_video_size(&wish.width, &wish.height, params->size);
@@ -101,12 +101,12 @@ int camera_choose_mode(AVDictionary **options, const struct input_params *params
         return camera_failure(params->location, err < 0 ? err : AVERROR(ENOTTY));
 
     struct v4l2_mode wish = wish_of(params);
-    const struct v4l2_mode *best = NULL;
+    const struct v4l2_mode *best = nullptr;
     for (const struct v4l2_mode *mode = device.modes; mode < device.modes + device.mode_count;
          mode++)
         if (grants(mode, &wish) && (!best || is_better(mode, best)))
             best = mode;
-    av_dict_set(options, "pixel_format", NULL, 0);
+    av_dict_set(options, "pixel_format", nullptr, 0);
     if (!best && (device.any_size || !device.mode_count)) /* then the driver has the last word */
         return av_dict_set(options, "input_format", wish.format, 0);
     if (!best)
@@ -162,7 +162,7 @@ static void print_modes(const struct v4l2_device *device)
     }
 }
 
-void camera_print_all(void)
+void camera_print_all()
 {
     struct v4l2_device device;
     bool any = false;

@@ -23,6 +23,6 @@ int camera_failure(const struct location *camera, int err);
 int camera_check_output(const struct location *location);
 
 /* Prints each camera and its modes to stdout. */
-void camera_print_all(void);
+void camera_print_all();
 
 #endif

@@ -28,7 +28,7 @@ int64_t track_period(const AVStream *track)
 int pcm_sample_bytes(const AVCodecParameters *track)
 {
     const char *name = avcodec_get_name(track->codec_id);
-    if (!av_strstart(name, "pcm_", NULL) || strstr(name, "planar") || track->sample_rate <= 0)
+    if (!av_strstart(name, "pcm_", nullptr) || strstr(name, "planar") || track->sample_rate <= 0)
         return 0;
     return av_get_exact_bits_per_sample(track->codec_id) / 8 * track->ch_layout.nb_channels;
 }
@@ -73,7 +73,7 @@ static AVRational nominal_rate(AVFormatContext *input, AVStream *stream)
 {
     /* A rate this high is the time base, which FFmpeg falls back on when it has no idea. */
     const AVRational implausible = { 1000, 1 };
-    AVRational guess = av_guess_frame_rate(input, stream, NULL);
+    AVRational guess = av_guess_frame_rate(input, stream, nullptr);
     if (guess.num > 0 && guess.den > 0 && av_cmp_q(guess, implausible) < 0)
         return guess;
     AVRational average = stream->avg_frame_rate;
@@ -82,7 +82,7 @@ static AVRational nominal_rate(AVFormatContext *input, AVStream *stream)
 
 static int add_track(AVFormatContext *catalog, AVFormatContext *input, AVStream *stream)
 {
-    AVStream *track = avformat_new_stream(catalog, NULL);
+    AVStream *track = avformat_new_stream(catalog, nullptr);
     if (!track)
         return AVERROR(ENOMEM);
     track->start_time = stream->start_time;

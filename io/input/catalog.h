@@ -5,8 +5,6 @@
 #ifndef HALO_IO_INPUT_CATALOG_H
 #define HALO_IO_INPUT_CATALOG_H
 
-#include <stdbool.h>
-
 #include <libavformat/avformat.h>
 
 /* The caller passes the catalog to avformat_free_context(), even after a failure. */

@@ -12,12 +12,12 @@
 #include "io/picture/pixels.h"
 #include "io/timing.h"
 
-#define POLL_INTERVAL (2 * MILLISECOND)
+static constexpr int64_t POLL_INTERVAL = 2 * MILLISECOND;
 
 static void hear(struct log_listener *listener, int level, const char *text)
 {
     /* A Matroska file that is cut short ends like any other, but for an error in the log. */
-    if (level <= AV_LOG_ERROR || av_strstart(text, "Packet corrupt", NULL))
+    if (level <= AV_LOG_ERROR || av_strstart(text, "Packet corrupt", nullptr))
         ((struct demuxer *)listener)->damaged = true;
 }
 
@@ -93,12 +93,12 @@ static int check_options_were_used(const AVDictionary *unused, const struct inpu
         { "pixel_format", "--pixel-format", params->pixel_format },
     };
     for (size_t i = 0; i < FF_ARRAY_ELEMS(flags); i++)
-        if (flags[i].value && av_dict_get(unused, flags[i].key, NULL, 0))
+        if (flags[i].value && av_dict_get(unused, flags[i].key, nullptr, 0))
             return fail(WRONG_USAGE, "%s does not apply to %s; it describes a camera or raw input",
                         flags[i].flag, params->location->label);
-    for (const AVDictionaryEntry *entry = NULL;
+    for (const AVDictionaryEntry *entry = nullptr;
          (entry = av_dict_get(params->options, "", entry, AV_DICT_IGNORE_SUFFIX));)
-        if (av_dict_get(unused, entry->key, NULL, 0) &&
+        if (av_dict_get(unused, entry->key, nullptr, 0) &&
             !av_match_name(entry->key, "tls_verify,ca_file")) /* which later openings may use */
             return fail(WRONG_USAGE, "-I %s: the reader of %s has no such option", entry->key,
                         params->location->label);
@@ -119,7 +119,7 @@ static char *input_url(const struct location *location, const AVInputFormat *for
     const char *base = av_basename(location->name);
     for (const char *c = location->name; *c; c++)
         av_bprint_chars(&url, *c, *c == '%' && c < base ? 2 : 1);
-    char *text = NULL;
+    char *text = nullptr;
     av_bprint_finalize(&url, &text);
     return text;
 }
@@ -129,7 +129,7 @@ static int open_verified(AVFormatContext *context, AVIOContext **io, const char 
                          AVDictionary **options)
 {
     const struct demuxer *demuxer = context->interrupt_callback.opaque;
-    AVDictionary *own = NULL;
+    AVDictionary *own = nullptr;
     options = options ? options : &own;
     network_require_verification(options, demuxer->params->options);
     int err = demuxer->open_io(context, io, url, flags, options);
@@ -185,9 +185,9 @@ static int open_context(struct demuxer *demuxer, AVDictionary **options)
 }
 
 /* FFmpeg's own check of a size, which is tighter for huge frames, fails with all sorts of codes. */
-static bool size_was_refused(void)
+static bool size_was_refused()
 {
-    return av_strstart(report_logged_error(), "Picture size", NULL);
+    return av_strstart(report_logged_error(), "Picture size", nullptr);
 }
 
 static int explain_failure(int err, const struct input_params *params)
@@ -238,7 +238,7 @@ static int probe(struct demuxer *demuxer)
         return err;
     report_forget_log();
     start_timeout(demuxer);
-    err = end_timeout(demuxer, avformat_find_stream_info(demuxer->context, NULL));
+    err = end_timeout(demuxer, avformat_find_stream_info(demuxer->context, nullptr));
     if (err < 0 || (size_was_refused() && !strstr(report_logged_error(), " 0x0 ")))
         return explain_failure(err < 0 ? err : AVERROR(EINVAL), demuxer->params);
     return check_frame_sizes(demuxer->context);
@@ -254,7 +254,7 @@ static int choose_format(struct demuxer *demuxer)
     int err = name && !av_find_input_format(name) ? devices_load() : 0;
     if (err < 0)
         return err;
-    demuxer->format = name ? av_find_input_format(name) : NULL;
+    demuxer->format = name ? av_find_input_format(name) : nullptr;
     if (name && !demuxer->format)
         return fail(WRONG_USAGE, "there is no input format '%s'; `ffmpeg -demuxers` lists them",
                     name);
@@ -282,11 +282,11 @@ int demuxer_open(struct demuxer *demuxer, const struct input_params *params)
     int err = choose_format(demuxer);
     if (err < 0)
         return err;
-    AVDictionary *options = NULL;
-    err = open_context(demuxer, &options);
-    err = err < 0 ? explain_failure(err, params) : check_options_were_used(options, params);
+    AVDictionary *options = nullptr;
+    int opened = open_context(demuxer, &options);
+    err = opened < 0 ? explain_failure(opened, params) : check_options_were_used(options, params);
     av_dict_free(&options);
-    if (err < 0)
+    if (opened < 0 || err < 0)
         return err;
     demuxer->times_arrivals =
         params->live && is_timeless(demuxer->context->iformat) && !demuxer_is_seekable(demuxer);
@@ -299,7 +299,7 @@ int demuxer_open(struct demuxer *demuxer, const struct input_params *params)
 int demuxer_reopen(struct demuxer *demuxer)
 {
     demuxer_close(demuxer);
-    AVDictionary *options = NULL;
+    AVDictionary *options = nullptr;
     int err = open_context(demuxer, &options);
     av_dict_free(&options);
     return err;

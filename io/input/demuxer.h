@@ -8,7 +8,7 @@
 #include "io/location.h"
 #include "io/report.h"
 
-/* How the user described the input. Any pointer but `location` may be NULL. */
+/* How the user described the input. Any pointer but `location` may be nullptr. */
 struct input_params {
     const struct location *location;
     const char *format, *size, *rate, *pixel_format;

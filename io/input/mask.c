@@ -10,7 +10,7 @@
 
 static int decode_first(AVFrame *frame, struct demuxer *demuxer, const AVStream *track)
 {
-    struct decoder *decoder = NULL;
+    struct decoder *decoder = nullptr;
     AVPacket *packet = av_packet_alloc();
     int err = packet ? decoder_open(&decoder, &(struct decoder_params){ track, .low_delay = true })
                      : AVERROR(ENOMEM);
@@ -19,7 +19,7 @@ static int decode_first(AVFrame *frame, struct demuxer *demuxer, const AVStream 
     if (err >= 0)
         err = decoder_send(decoder, packet);
     if (err >= 0)
-        err = decoder_send(decoder, NULL);
+        err = decoder_send(decoder, nullptr);
     if (err >= 0)
         err = decoder_receive(decoder, frame);
     /* What a damaged image lacks might be the very part that it was to hide. */
@@ -38,8 +38,8 @@ static int read_image(AVFrame *frame, const char *name)
         return fail(AVERROR(EINVAL), "it must be an image file");
 
     struct input_params params = { .location = &location };
-    struct demuxer demuxer = { 0 };
-    AVFormatContext *catalog = NULL;
+    struct demuxer demuxer = {};
+    AVFormatContext *catalog = nullptr;
     int err = demuxer_open(&demuxer, &params);
     if (err >= 0)
         err = catalog_make(&catalog, demuxer.context);
@@ -75,8 +75,8 @@ static int extract(struct halo_mask *mask, const AVFrame *rgba)
 
 int mask_read(struct halo_mask *mask, const char *name, struct halo_error *error)
 {
-    struct converter converter = { 0 };
-    struct frame_pool upright = { 0 };
+    struct converter converter = {};
+    struct frame_pool upright = {};
     AVFrame *frame = av_frame_alloc();
     int err = frame ? read_image(frame, name) : AVERROR(ENOMEM);
     if (err >= 0)

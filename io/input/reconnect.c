@@ -4,9 +4,9 @@
 
 #include "io/timing.h"
 
-#define FIRST_PAUSE (100 * MILLISECOND)
-#define LONGEST_PAUSE (3 * SECOND)
-#define NAP (20 * MILLISECOND)
+static constexpr int64_t FIRST_PAUSE = 100 * MILLISECOND;
+static constexpr int64_t LONGEST_PAUSE = 3 * SECOND;
+static constexpr int64_t NAP = 20 * MILLISECOND;
 
 static int pause_unless_stopped(int64_t pause, const AVIOInterruptCB *interrupt)
 {
@@ -45,7 +45,7 @@ int64_t reconnection_succeeded(struct reconnection *state, const struct demuxer 
         return 0;
     int64_t downtime = FFMAX(demuxer->last_arrival - state->lost_at, 1);
     note("%s is back after %.1f s", demuxer->params->location->label, (double)downtime / SECOND);
-    *state = (struct reconnection){ 0 };
+    *state = (struct reconnection){};
     return downtime;
 }
 

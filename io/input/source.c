@@ -10,10 +10,10 @@
 #include "io/timing.h"
 
 /* How far before a seek's target the packets of other tracks may lie. */
-#define INTERLEAVE_MARGIN SECOND
-#define SUBTITLE_MARGIN (30 * SECOND)
+static constexpr int64_t INTERLEAVE_MARGIN = SECOND;
+static constexpr int64_t SUBTITLE_MARGIN = 30 * SECOND;
 
-#define ARRIVAL_TIME_BASE ((AVRational){ 1, 90000 })
+static constexpr AVRational ARRIVAL_TIME_BASE = { 1, 90000 };
 
 enum {
     MAX_BACKLOG_BYTES = 64 << 20,
@@ -257,7 +257,7 @@ static bool is_key_frame(struct source *source, const AVPacket *packet)
         return packet->flags & AV_PKT_FLAG_KEY;
     decoder_reset(source->scout, true);
     decoder_send(source->scout, packet);
-    decoder_send(source->scout, NULL);
+    decoder_send(source->scout, nullptr);
     return decoder_receive(source->scout, source->scouted) >= 0 &&
            (source->scouted->pict_type == AV_PICTURE_TYPE_I || frame_is_key(source->scouted));
 }

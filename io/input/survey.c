@@ -34,7 +34,7 @@ static int decode_next(const struct survey *survey, struct source *source, struc
         err = read_main(survey, source, packet);
         ended = err == AVERROR_EOF;
         if (err >= 0 || ended)
-            err = decoder_send(decoder, ended ? NULL : packet);
+            err = decoder_send(decoder, ended ? nullptr : packet);
         if (err >= 0)
             err = decoder_receive(decoder, frame);
     }
@@ -44,8 +44,8 @@ static int decode_next(const struct survey *survey, struct source *source, struc
 
 int survey_frame(struct survey *survey, int64_t start, AVFrame *frame)
 {
-    struct source *source = NULL;
-    struct decoder *decoder = NULL;
+    struct source *source = nullptr;
+    struct decoder *decoder = nullptr;
     struct decoder_params params = {
         .track = survey->catalog->streams[catalog_main_track(survey->catalog)],
         .low_delay = !start, /* frame threads pay only on the way to a later frame */
@@ -70,7 +70,7 @@ int survey_stretch(struct survey *survey, struct stretch *stretch)
 {
     const struct stretch limit = *stretch;
     int64_t period = track_period(survey->catalog->streams[catalog_main_track(survey->catalog)]);
-    struct source *source = NULL;
+    struct source *source = nullptr;
     AVPacket *packet = av_packet_alloc();
     int err =
         packet ? survey_open(survey, &source, limit.begin - survey->first_frame) : AVERROR(ENOMEM);

@@ -4,8 +4,8 @@
 #include "io/timing.h"
 
 /* A smaller step forward is a gap in the recording; a smaller step back is jitter. */
-#define LONGEST_GAP (10 * SECOND)
-#define LONGEST_OVERLAP (SECOND / 2)
+static constexpr int64_t LONGEST_GAP = 10 * SECOND;
+static constexpr int64_t LONGEST_OVERLAP = SECOND / 2;
 
 int timeline_init(struct timeline *timeline, int track_count, int64_t origin, bool may_jump)
 {

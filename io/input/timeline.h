@@ -3,8 +3,6 @@
 #ifndef HALO_IO_INPUT_TIMELINE_H
 #define HALO_IO_INPUT_TIMELINE_H
 
-#include <stdbool.h>
-
 #include <libavformat/avformat.h>
 
 struct timeline {
@@ -16,7 +14,7 @@ struct timeline {
     int track_count;
     struct track_clock {
         int64_t offset, expected;
-    } * tracks;
+    } *tracks;
 };
 
 /* `origin` is the source's time that becomes zero, or AV_NOPTS_VALUE for the first packet's. */

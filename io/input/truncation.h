@@ -2,8 +2,6 @@
 #ifndef HALO_IO_INPUT_TRUNCATION_H
 #define HALO_IO_INPUT_TRUNCATION_H
 
-#include <stdbool.h>
-
 #include <libavformat/avformat.h>
 
 /* How far the packets that were read reach. */

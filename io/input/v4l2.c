@@ -96,7 +96,7 @@ int v4l2_describe(struct v4l2_device *device, const char *path)
     int descriptor = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
         return AVERROR(errno);
-    struct v4l2_capability about = { 0 };
+    struct v4l2_capability about = {};
     int err = ioctl(descriptor, VIDIOC_QUERYCAP, &about) < 0 ? AVERROR(errno) : 0;
     if (err >= 0) {
         /* A webcam has a second node for metadata, which only device_caps tells from the first. */

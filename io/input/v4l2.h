@@ -2,8 +2,6 @@
 #ifndef HALO_IO_INPUT_V4L2_H
 #define HALO_IO_INPUT_V4L2_H
 
-#include <stdbool.h>
-
 #include <libavutil/pixfmt.h>
 #include <libavutil/rational.h>
 

@@ -9,13 +9,13 @@ enum {
     MPEG4_MAX_TIME_BASE = 65535
 };
 
-/* Returns NULL if the source's rate will do, whatever it is. */
+/* Returns nullptr if the source's rate will do, whatever it is. */
 static const AVRational *offered_rates(const AVCodec *codec, AVRational own_rate)
 {
     /* Players show a frame of a GIF for 100 ms if it asks for less than 20. */
-    static const AVRational fastest_gif[] = { { 50, 1 }, { 0 } };
+    static const AVRational fastest_gif[] = { { 50, 1 }, {} };
     /* The encoder also lists slower ones, which are outside the standard, and then refuses them. */
-    static const AVRational slowest_mpeg1[] = { { 24000, 1001 }, { 0 } };
+    static const AVRational slowest_mpeg1[] = { { 24000, 1001 }, {} };
     if (codec->id == AV_CODEC_ID_GIF && av_cmp_q(own_rate, fastest_gif[0]) > 0)
         return fastest_gif;
     if (codec->id == AV_CODEC_ID_MPEG1VIDEO && av_cmp_q(own_rate, slowest_mpeg1[0]) < 0)
@@ -40,7 +40,8 @@ void cadence_start(struct cadence *cadence, AVCodecContext *context, const AVStr
         .is_fixed = is_fixed,
         .is_timeless =
             output->flags & AVFMT_NOTIMESTAMPS || context->codec_id == AV_CODEC_ID_WRAPPED_AVFRAME,
-        .drops = order<0, .repeats = order> 0,
+        .drops = order < 0,
+        .repeats = order > 0,
     };
 }
 

@@ -2,8 +2,6 @@
 #ifndef HALO_IO_OUTPUT_CADENCE_H
 #define HALO_IO_OUTPUT_CADENCE_H
 
-#include <stdbool.h>
-
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 

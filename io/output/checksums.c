@@ -1,7 +1,5 @@
 /* Writes and verifies per-frame checksums in FFmpeg's framemd5 format. */
 
-#include <ctype.h>
-
 #include <libavutil/avstring.h>
 
 #include "io/compat.h"
@@ -46,7 +44,7 @@ static int write_line(void *opaque, const AVFrame *frame, const struct checksum 
     return io->error < 0 ? output_file_failure(writer->params.location, io->error) : 0;
 }
 
-static int write_frame(struct sink *sink, av_unused int track, const AVFrame *frame)
+static int write_frame(struct sink *sink, [[maybe_unused]] int track, const AVFrame *frame)
 {
     struct writer *writer = (struct writer *)sink;
     int err = writer->file.io ? 0 : start_file(writer, frame);
@@ -96,7 +94,7 @@ static bool read_line(struct checker *checker, char line[LINE_SIZE])
     size_t length = 0;
     int c;
     while (length < LINE_SIZE - 1 && (c = getc(checker->file)) != EOF && c != '\n')
-        if (c > 0 && c < 128 && (length || !isspace(c)))
+        if (c > 0 && c < 128 && (length || !av_isspace(c)))
             line[length++] = (char)c;
     line[length] = '\0';
     checker->line_number++;
@@ -164,7 +162,7 @@ static int compare(void *opaque, const AVFrame *frame, const struct checksum *ac
     return read_expected(checker);
 }
 
-static int check_frame(struct sink *sink, av_unused int track, const AVFrame *frame)
+static int check_frame(struct sink *sink, [[maybe_unused]] int track, const AVFrame *frame)
 {
     struct checker *checker = (struct checker *)sink;
     return hasher_add(&checker->hasher, frame, checker->algorithm);

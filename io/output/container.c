@@ -90,7 +90,7 @@ static const struct container containers[] = {
 
 const struct container *container_of(const AVOutputFormat *format)
 {
-    static const struct container other = { 0 };
+    static const struct container other = {};
     for (size_t i = 0; i < FF_ARRAY_ELEMS(containers); i++)
         if (av_match_name(format->name, containers[i].muxers))
             return &containers[i];
@@ -99,7 +99,7 @@ const struct container *container_of(const AVOutputFormat *format)
 
 const AVCodec *next_encoder(const char **list)
 {
-    const AVCodec *codec = NULL;
+    const AVCodec *codec = nullptr;
     while (!codec && *list && **list) {
         char name[32];
         size_t length = strcspn(*list, ",");
@@ -146,24 +146,24 @@ static bool transport_stream_holds(const AVCodecParameters *track)
 static bool header_can_be_written(const AVOutputFormat *format, AVCodecParameters *const *tracks,
                                   int count)
 {
-    AVFormatContext *trial = NULL;
-    int err = avformat_alloc_output_context2(&trial, format, NULL, "");
+    AVFormatContext *trial = nullptr;
+    int err = avformat_alloc_output_context2(&trial, format, nullptr, "");
     if (err < 0)
         return false;
     trial->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
     for (int i = 0; i < count && err >= 0; i++) {
-        AVStream *stream = avformat_new_stream(trial, NULL);
+        AVStream *stream = avformat_new_stream(trial, nullptr);
         err = stream ? avcodec_parameters_copy(stream->codecpar, tracks[i]) : AVERROR(ENOMEM);
         if (err >= 0 && tracks[i]->codec_type == AVMEDIA_TYPE_VIDEO)
             stream->time_base = av_inv_q(stream->avg_frame_rate = (AVRational){ 25, 1 });
     }
     if (err >= 0 && (err = avio_open_dyn_buf(&trial->pb)) >= 0) {
         trial->pb->seekable = AVIO_SEEKABLE_NORMAL;
-        err = avformat_write_header(trial, NULL);
+        err = avformat_write_header(trial, nullptr);
     }
     AVIOContext *header = trial->pb;
     avformat_free_context(trial);
-    uint8_t *bytes = NULL;
+    uint8_t *bytes = nullptr;
     avio_close_dyn_buf(header, &bytes);
     av_free(bytes);
     return err >= 0;

@@ -2,8 +2,6 @@
 #ifndef HALO_IO_OUTPUT_CONTAINER_H
 #define HALO_IO_OUTPUT_CONTAINER_H
 
-#include <stdbool.h>
-
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 
@@ -21,7 +19,7 @@ enum container_feature {
     HOLDS_RANGE = 1 << 10,
 };
 
-/* Encoders are named in comma-separated lists, best first. Where a list is NULL or none of it is
+/* Encoders are named in comma-separated lists, best first. Where a list is nullptr or none of it is
  * installed, the muxer's own default applies. */
 struct container {
     const char *muxers;
@@ -32,10 +30,10 @@ struct container {
     unsigned features;
 };
 
-/* Never NULL. */
+/* Never nullptr. */
 const struct container *container_of(const AVOutputFormat *format);
 
-/* Takes the next installed encoder from a list, or returns NULL at its end. */
+/* Takes the next installed encoder from a list, or returns nullptr at its end. */
 const AVCodec *next_encoder(const char **list);
 
 /* Whether the format can carry the last of these tracks beside the others. Muxers' own answers are

@@ -23,24 +23,25 @@ static const struct settings {
       "preset=ultrafast tune=zerolatency" },
     { "libvpx-vp9", "row-mt=1 cpu-used=4", "crf=20 b=0", "lossless=1",
       "deadline=realtime cpu-used=8 lag-in-frames=0" },
-    { "libvpx", "auto-alt-ref=0", NULL, NULL, "deadline=realtime cpu-used=8 lag-in-frames=0" },
+    { "libvpx", "auto-alt-ref=0", nullptr, nullptr,
+      "deadline=realtime cpu-used=8 lag-in-frames=0" },
     { "libaom-av1", "row-mt=1 cpu-used=6", "crf=22 b=0", "aom-params=lossless=1 crf=0",
       "usage=realtime cpu-used=8 lag-in-frames=0" },
-    { "libsvtav1", NULL, "crf=24", NULL, "preset=10" },
-    { "h264_nvenc,hevc_nvenc,av1_nvenc", NULL, "cq=20 b=0", "tune=lossless", "tune=ll delay=0" },
-    { "ffv1", "level=3 g=1", NULL, NULL, NULL },
+    { "libsvtav1", nullptr, "crf=24", nullptr, "preset=10" },
+    { "h264_nvenc,hevc_nvenc,av1_nvenc", nullptr, "cq=20 b=0", "tune=lossless", "tune=ll delay=0" },
+    { "ffv1", "level=3 g=1", nullptr, nullptr, nullptr },
     /* Faster than FFmpeg's defaults, and smaller on video. */
-    { "png,apng", "pred=up compression_level=4", NULL, NULL, NULL },
-    { "libwebp,libwebp_anim", NULL, "quality=90", "lossless=1", NULL },
-    { "libtheora", NULL, "flags=+qscale global_quality=1062", NULL, NULL },
-    { "mjpeg,mpeg1video,mpeg2video,mpeg4,msmpeg4,msmpeg4v2,wmv1,wmv2,flv,h263,h263p", NULL,
-      "flags=+qscale global_quality=236", NULL, NULL },
-    { "prores,prores_aw,prores_ks,dnxhd,dvvideo,cfhd,gif,jpeg2000", NULL, "", NULL, NULL },
+    { "png,apng", "pred=up compression_level=4", nullptr, nullptr, nullptr },
+    { "libwebp,libwebp_anim", nullptr, "quality=90", "lossless=1", nullptr },
+    { "libtheora", nullptr, "flags=+qscale global_quality=1062", nullptr, nullptr },
+    { "mjpeg,mpeg1video,mpeg2video,mpeg4,msmpeg4,msmpeg4v2,wmv1,wmv2,flv,h263,h263p", nullptr,
+      "flags=+qscale global_quality=236", nullptr, nullptr },
+    { "prores,prores_aw,prores_ks,dnxhd,dvvideo,cfhd,gif,jpeg2000", nullptr, "", nullptr, nullptr },
 };
 
 static const struct settings *settings_of(const AVCodec *codec)
 {
-    static const struct settings none = { 0 };
+    static const struct settings none = {};
     for (size_t i = 0; i < FF_ARRAY_ELEMS(settings_table); i++)
         if (av_match_name(codec->name, settings_table[i].encoders))
             return &settings_table[i];
@@ -60,7 +61,7 @@ static const AVCodec *find_named(const char *name)
     const AVCodecDescriptor *kind = avcodec_descriptor_get_by_name(name);
     if (!codec && kind)
         codec = avcodec_find_encoder(kind->id);
-    return codec && codec->type == AVMEDIA_TYPE_VIDEO ? codec : NULL;
+    return codec && codec->type == AVMEDIA_TYPE_VIDEO ? codec : nullptr;
 }
 
 int encoder_params_check(const struct encoder_params *params)
@@ -246,7 +247,7 @@ int choose_encoder(struct encoder_choice *choice, const struct encoder_params *p
 {
     const struct container *container = container_of(output);
     const char *deep = container->deep_video, *plain = container->video;
-    const AVCodec *codec = params->codec ? find_named(params->codec) : NULL;
+    const AVCodec *codec = params->codec ? find_named(params->codec) : nullptr;
     if (!codec && (pixel_traits(native).depth > 8 || frame_is_hdr(frame)) &&
         FFMIN(frame->width, frame->height) >= X265_MIN_SIZE)
         codec = next_encoder(&deep);
@@ -279,7 +280,7 @@ int choose_encoder(struct encoder_choice *choice, const struct encoder_params *p
 int add_encoder_option(AVDictionary **options, const char *key, const char *value)
 {
     /* x264-params and its kin are lists of their own, so they are joined, not replaced. */
-    bool joins = strstr(key, "-params") && av_dict_get(*options, key, NULL, 0);
+    bool joins = strstr(key, "-params") && av_dict_get(*options, key, nullptr, 0);
     int err = joins ? av_dict_set(options, key, ":", AV_DICT_APPEND) : 0;
     return err < 0 ? err : av_dict_set(options, key, value, joins ? AV_DICT_APPEND : 0);
 }
@@ -287,7 +288,7 @@ int add_encoder_option(AVDictionary **options, const char *key, const char *valu
 static int add_options(AVDictionary **options, const AVDictionary *added)
 {
     int err = 0;
-    for (const AVDictionaryEntry *entry = NULL;
+    for (const AVDictionaryEntry *entry = nullptr;
          err >= 0 && (entry = av_dict_get(added, "", entry, AV_DICT_IGNORE_SUFFIX));)
         err = add_encoder_option(options, entry->key, entry->value);
     return err;
@@ -295,7 +296,7 @@ static int add_options(AVDictionary **options, const AVDictionary *added)
 
 static bool sets_rate_control(const AVDictionary *options)
 {
-    for (const AVDictionaryEntry *entry = NULL;
+    for (const AVDictionaryEntry *entry = nullptr;
          (entry = av_dict_get(options, "", entry, AV_DICT_IGNORE_SUFFIX));)
         if (av_match_name(entry->key, "b,crf,qp,cq,global_quality,quality,lossless"))
             return true;
@@ -315,19 +316,19 @@ static const char *safeguard(const AVCodecContext *context)
     if (!strcmp(context->codec->name, "ffv1") && !traits.floating &&
         (!halves_evenly || FFMIN(context->width, context->height) < 16))
         return "level=1";
-    return NULL;
+    return nullptr;
 }
 
 /* x265 lists its threads and its processor in the stream's header. */
 static const char *portable_header(const AVCodec *codec)
 {
-    return strcmp(codec->name, "libx265") ? NULL : "x265-params=info=0";
+    return strcmp(codec->name, "libx265") ? nullptr : "x265-params=info=0";
 }
 
 static int check_options(const AVCodec *codec, const struct encoder_params *params)
 {
-    const AVDictionaryEntry *preset = av_dict_get(params->options, "preset", NULL, 0);
-    if (preset && av_strstart(codec->name, "libx26", NULL) &&
+    const AVDictionaryEntry *preset = av_dict_get(params->options, "preset", nullptr, 0);
+    if (preset && av_strstart(codec->name, "libx26", nullptr) &&
         !av_match_name(preset->value, X26X_PRESETS))
         return fail(WRONG_USAGE, "%s has no preset '%s'; it has " X26X_PRESETS, codec->name,
                     preset->value);
@@ -342,12 +343,12 @@ int choose_encoder_options(AVDictionary **options, const AVCodecContext *context
     const struct settings *settings = settings_of(context->codec);
     bool own_quality = sets_rate_control(params->options);
     const char *quality = params->lossless ? settings->lossless : settings->quality;
-    const char *lists[] = { settings->always, own_quality ? NULL : quality,
-                            live ? settings->live : NULL, safeguard(context),
-                            params->joinable ? portable_header(context->codec) : NULL };
+    const char *lists[] = { settings->always, own_quality ? nullptr : quality,
+                            live ? settings->live : nullptr, safeguard(context),
+                            params->joinable ? portable_header(context->codec) : nullptr };
     int err = check_options(context->codec, params);
     for (size_t i = 0; i < FF_ARRAY_ELEMS(lists) && err >= 0; i++) {
-        AVDictionary *parsed = NULL;
+        AVDictionary *parsed = nullptr;
         err = av_dict_parse_string(&parsed, lists[i], "=", " ", 0);
         if (err >= 0)
             err = add_options(options, parsed);

@@ -2,14 +2,12 @@
 #ifndef HALO_IO_OUTPUT_ENCODER_CHOICE_H
 #define HALO_IO_OUTPUT_ENCODER_CHOICE_H
 
-#include <stdbool.h>
-
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 
 /* What the user asked for. */
 struct encoder_params {
-    const char *codec; /* an encoder's or a codec's name, or NULL to let the container decide */
+    const char *codec; /* an encoder's or a codec's name, or nullptr to let the container decide */
     const AVDictionary *options;
     bool lossless;
     bool subsample; /* prefer 4:2:0, which every player opens, to the source's own chroma */

@@ -8,7 +8,7 @@
 #include "io/output/palette.h"
 #include "io/picture/pixels.h"
 
-#define UNSEEN_STRETCH 0.03
+static constexpr double UNSEEN_STRETCH = 0.03;
 
 enum {
     GRID = 4 /* a multiple of any subsampling, fields included */
@@ -38,7 +38,7 @@ static int pad(struct fitter *fitter, AVFrame **frame)
     if (err < 0)
         return err;
     int pixel_sizes[4];
-    av_image_fill_max_pixsteps(pixel_sizes, NULL, av_pix_fmt_desc_get(from->format));
+    av_image_fill_max_pixsteps(pixel_sizes, nullptr, av_pix_fmt_desc_get(from->format));
     for (int plane = 0; plane < av_pix_fmt_count_planes(from->format); plane++)
         pad_plane(to, from, plane, pixel_sizes[plane]);
     av_frame_free(frame);

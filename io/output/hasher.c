@@ -22,7 +22,7 @@ static void *hash_frame(void *opaque)
         job->checksum.size += (int64_t)size.row_bytes * size.rows;
     }
     av_hash_final_hex(job->hash, (uint8_t *)job->checksum.hex, sizeof job->checksum.hex);
-    return NULL;
+    return nullptr;
 }
 
 static void hand_over(struct hasher *hasher, struct hashing *job)
@@ -37,7 +37,7 @@ static void wait_until_only(struct hasher *hasher, int count)
 {
     for (; hasher->count > count; hasher->count--) {
         struct hashing *job = &hasher->ring[hasher->oldest];
-        pthread_join(job->thread, NULL);
+        pthread_join(job->thread, nullptr);
         hand_over(hasher, job);
         hasher->oldest = (hasher->oldest + 1) % MAX_HASHES;
     }
@@ -55,7 +55,7 @@ int hasher_add(struct hasher *hasher, const AVFrame *frame, const char *algorith
         av_frame_free(&job->frame);
         return err;
     }
-    if (apart && !pthread_create(&job->thread, NULL, hash_frame, job)) {
+    if (apart && !pthread_create(&job->thread, nullptr, hash_frame, job)) {
         hasher->count++;
     } else {
         wait_until_only(hasher, 0);

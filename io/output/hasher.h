@@ -3,7 +3,6 @@
 #define HALO_IO_OUTPUT_HASHER_H
 
 #include <pthread.h>
-#include <stdbool.h>
 
 #include <libavutil/frame.h>
 #include <libavutil/hash.h>

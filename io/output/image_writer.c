@@ -29,7 +29,7 @@ static int write_image(void *opaque, AVPacket *packet)
             return output_file_failure(params.location, AVERROR(ENAMETOOLONG));
         params.location = &image;
     }
-    struct output_file file = { 0 };
+    struct output_file file = {};
     int err = output_file_open(&file, &params);
     if (err < 0)
         return err;
@@ -38,13 +38,13 @@ static int write_image(void *opaque, AVPacket *packet)
     return output_file_close(&file, OUTCOME_COMPLETE);
 }
 
-static enum AVPixelFormat negotiate(struct sink *sink, av_unused int track, const AVFrame *frame,
-                                    enum AVPixelFormat native)
+static enum AVPixelFormat negotiate(struct sink *sink, [[maybe_unused]] int track,
+                                    const AVFrame *frame, enum AVPixelFormat native)
 {
     return video_encoder_negotiate(((struct image_writer *)sink)->encoder, frame, native);
 }
 
-static int write_frame(struct sink *sink, av_unused int track, const AVFrame *frame)
+static int write_frame(struct sink *sink, [[maybe_unused]] int track, const AVFrame *frame)
 {
     struct image_writer *writer = (struct image_writer *)sink;
     if (writer->frames_taken++ && !is_sequence(writer)) {
@@ -58,7 +58,7 @@ static int write_frame(struct sink *sink, av_unused int track, const AVFrame *fr
 static int close_writer(struct sink *sink, enum outcome outcome)
 {
     struct image_writer *writer = (struct image_writer *)sink;
-    int err = outcome == OUTCOME_FAILED ? 0 : video_encoder_write(writer->encoder, NULL);
+    int err = outcome == OUTCOME_FAILED ? 0 : video_encoder_write(writer->encoder, nullptr);
     if (outcome != OUTCOME_FAILED && writer->losses.len)
         note("%s cannot carry: %s", writer->params.file.location->label, writer->losses.str);
     video_encoder_close(&writer->encoder);
@@ -77,12 +77,12 @@ int image_writer_open(struct sink **sink, const struct sink_params *params)
     av_bprint_init(&writer->losses, 0, AV_BPRINT_SIZE_AUTOMATIC);
     *sink = &writer->sink;
 
-    const AVOutputFormat *format = av_guess_format("image2", NULL, NULL);
+    const AVOutputFormat *format = av_guess_format("image2", nullptr, nullptr);
     struct video_encoder_params encoder = {
         .user = &writer->params.encoder,
         .output = format,
-        .usual =
-            av_guess_codec(format, NULL, params->file.location->name, NULL, AVMEDIA_TYPE_VIDEO),
+        .usual = av_guess_codec(format, nullptr, params->file.location->name, nullptr,
+                                AVMEDIA_TYPE_VIDEO),
         .track = params->catalog->streams[catalog_main_track(params->catalog)],
         .losses = &writer->losses,
         .deliver = write_image,
@@ -95,7 +95,7 @@ int image_save(const char *path, const AVFrame *frame, const AVFormatContext *ca
 {
     struct location location;
     location_parse(&location, path, true);
-    struct sink *sink = NULL;
+    struct sink *sink = nullptr;
     int err = image_writer_open(
         &sink, &(struct sink_params){ .file.location = &location, .catalog = catalog });
     if (err >= 0) {

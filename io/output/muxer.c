@@ -21,7 +21,7 @@ enum {
         100, /* some show only in the frames, and one line should name them all */
 };
 
-#define LIVE_FLUSH_INTERVAL (SECOND / 2)
+static constexpr int64_t LIVE_FLUSH_INTERVAL = SECOND / 2;
 
 struct muxer {
     struct sink sink;
@@ -163,7 +163,7 @@ static int write_header(struct muxer *muxer)
         note_concealed(muxer->params.catalog);
     context->pb = muxer->file.io;
 
-    AVDictionary *options = NULL;
+    AVDictionary *options = nullptr;
     choose_options(muxer, &options);
     if (muxer->chapters_pending && !muxer->params.cut->partial)
         err = add_chapters(muxer);
@@ -247,7 +247,7 @@ static int close_muxer(struct sink *sink, enum outcome outcome)
     packet_list_clear(&muxer->backlog);
     avformat_free_context(muxer->context);
     int close_error = output_file_close(&muxer->file, err < 0 ? OUTCOME_FAILED : outcome);
-    av_bprint_finalize(&muxer->losses, NULL);
+    av_bprint_finalize(&muxer->losses, nullptr);
     av_free(muxer);
     return err < 0 ? err : close_error;
 }
@@ -257,15 +257,16 @@ int muxer_open(struct sink **sink, const struct sink_params *params, const AVOut
     struct muxer *muxer = av_mallocz(sizeof *muxer);
     if (!muxer)
         return AVERROR(ENOMEM);
-    muxer->sink = (struct sink){ takes, negotiate, write_frame, write_packet, close_muxer, NULL };
+    muxer->sink =
+        (struct sink){ takes, negotiate, write_frame, write_packet, close_muxer, nullptr };
     muxer->params = *params;
     muxer->container = container_of(format);
     av_bprint_init(&muxer->losses, 0, AV_BPRINT_SIZE_UNLIMITED);
     *sink = &muxer->sink;
 
     char *url = location_url(params->file.location, true);
-    int err =
-        url ? avformat_alloc_output_context2(&muxer->context, format, NULL, url) : AVERROR(ENOMEM);
+    int err = url ? avformat_alloc_output_context2(&muxer->context, format, nullptr, url)
+                  : AVERROR(ENOMEM);
     av_free(url);
     if (err < 0)
         return err;

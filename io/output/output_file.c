@@ -115,8 +115,8 @@ int output_file_open(struct output_file *file, const struct output_file_params *
         return output_file_failure(location, err);
 
     char *url = staged ? av_asprintf("file:%s", file->partial) : location_url(location, true);
-    AVDictionary *options = NULL;
-    network_require_verification(&options, NULL);
+    AVDictionary *options = nullptr;
+    network_require_verification(&options, nullptr);
     if (location->kind == LOCATION_NETWORK)
         av_dict_set_int(&options, "rw_timeout", REMOTE_TIMEOUT, 0);
     if (location_has_scheme(location, "udp,srt"))

@@ -28,7 +28,7 @@ static int channel(uint32_t pixel, int index)
 static bool map_exactly(AVFrame *to, const AVFrame *from)
 {
     uint32_t *palette = (uint32_t *)to->data[1];
-    uint16_t slots[SLOTS] = { 0 }; /* a hash table of palette indices, plus one */
+    uint16_t slots[SLOTS] = {}; /* a hash table of palette indices, plus one */
     int used = 0;
     for (ptrdiff_t y = 0; y < from->height; y++) {
         for (int x = 0; x < from->width; x++) {
@@ -118,7 +118,7 @@ static void count_colors(struct quantizer *quantizer, const AVFrame *frame)
 /* Cuts the box with the greatest squared error at its mean. Returns false if none can be cut. */
 static bool split_worst_box(struct quantizer *quantizer)
 {
-    struct box *worst = NULL;
+    struct box *worst = nullptr;
     int axis = 0;
     for (struct box *box = quantizer->boxes; box < quantizer->boxes + quantizer->box_count; box++) {
         for (int c = 0; c < 3 && box->end - box->first > 1; c++) {

@@ -65,7 +65,7 @@ static bool reads_signature(AVIOContext *file)
 
 bool file_is_part(const struct location *location)
 {
-    AVIOContext *file = NULL;
+    AVIOContext *file = nullptr;
     bool is_part = location->kind == LOCATION_FILE && open_path(&file, location->name) >= 0 &&
                    reads_signature(file);
     avio_closep(&file);

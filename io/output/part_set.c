@@ -15,13 +15,13 @@ static const char *const differences[TRAIT_COUNT] = {
     [TRAIT_STREAM_HEADER] = "an encoder that is set up differently (another container or version)",
 };
 
-/* Returns NULL for parts of one job. */
+/* Returns nullptr for parts of one job. */
 static const char *difference(const struct part *a, const struct part *b)
 {
     for (int trait = 0; trait < TRAIT_COUNT; trait++)
         if (memcmp(a->digests[trait], b->digests[trait], DIGEST_SIZE) != 0)
             return differences[trait];
-    return a->count == b->count ? NULL : "another number of parts";
+    return a->count == b->count ? nullptr : "another number of parts";
 }
 
 /* Boyer and Moore's vote, so that the odd one out gets the blame. */
@@ -104,7 +104,7 @@ static int add(struct part_set *set, const char *name)
         return 0;
     }
     struct part_file *file = &set->files[set->count++];
-    AVIOContext *io = NULL;
+    AVIOContext *io = nullptr;
     int err = part_open(&file->part, &io, file->name = name);
     avio_closep(&io);
     return err;

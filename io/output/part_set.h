@@ -8,7 +8,7 @@ struct part_set {
     struct part_file {
         const char *name;
         struct part part;
-    } * files;
+    } *files;
     int count;
 };
 

@@ -95,13 +95,13 @@ static bool takes(const struct sink *sink, int track)
     return ((const struct part_writer *)sink)->tracks.all[track].taken;
 }
 
-static enum AVPixelFormat negotiate(struct sink *sink, av_unused int track, const AVFrame *frame,
-                                    enum AVPixelFormat native)
+static enum AVPixelFormat negotiate(struct sink *sink, [[maybe_unused]] int track,
+                                    const AVFrame *frame, enum AVPixelFormat native)
 {
     return video_encoder_negotiate(((struct part_writer *)sink)->main->video, frame, native);
 }
 
-static int write_frame(struct sink *sink, av_unused int track, const AVFrame *frame)
+static int write_frame(struct sink *sink, [[maybe_unused]] int track, const AVFrame *frame)
 {
     struct part_writer *writer = (struct part_writer *)sink;
     int err = prime(sink, frame);
@@ -113,7 +113,7 @@ static int end_video(struct part_writer *writer)
 {
     if (writer->part->others_at)
         return 0;
-    int err = video_encoder_write(writer->main->video, NULL);
+    int err = video_encoder_write(writer->main->video, nullptr);
     writer->part->others_at = avio_tell(writer->file.io);
     return err;
 }
@@ -151,7 +151,7 @@ static int write_catalog(struct part_writer *writer)
     if (err >= 0)
         err = copy_chapters(catalog, params->catalog, 0, INT64_MAX);
     for (int i = 0; i < writer->tracks.count && err >= 0; i++) {
-        AVStream *stream = avformat_new_stream(catalog, NULL);
+        AVStream *stream = avformat_new_stream(catalog, nullptr);
         err = stream ? describe_track(writer, &writer->tracks.all[i], stream) : AVERROR(ENOMEM);
     }
     if (err < 0)
@@ -195,7 +195,7 @@ static int close_writer(struct sink *sink, enum outcome outcome)
     tracks_close(&writer->tracks);
     avformat_free_context(writer->tracks.output);
     record_close(&writer->record);
-    av_bprint_finalize(&writer->losses, NULL);
+    av_bprint_finalize(&writer->losses, nullptr);
     av_free(writer);
     return err < 0 ? err : close_error;
 }
@@ -221,7 +221,7 @@ int part_writer_open(struct sink **sink, const struct sink_params *params,
     };
     *sink = &writer->sink;
 
-    int err = avformat_alloc_output_context2(&writer->tracks.output, format, NULL, NULL);
+    int err = avformat_alloc_output_context2(&writer->tracks.output, format, nullptr, nullptr);
     if (err < 0 || (err = tracks_open(&writer->tracks)) < 0)
         return err;
     writer->main = &writer->tracks.all[catalog_main_track(params->catalog)];

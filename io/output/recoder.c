@@ -76,7 +76,7 @@ static int write_audio(struct recoder *recoder, const AVPacket *packet)
     while (err >= 0 &&
            (available = av_audio_fifo_size(decoder->samples)) >= (packet ? frame_size : 1))
         err = encode_samples(audio, FFMIN(available, frame_size));
-    return err < 0 || packet ? err : encode_audio(recoder, NULL);
+    return err < 0 || packet ? err : encode_audio(recoder, nullptr);
 }
 
 static void release_audio(struct recoder *recoder)
@@ -255,7 +255,7 @@ int recoder_open(struct recoder **opened, const struct recoder_params *params)
         err = audio ? open_audio(recoder) : open_subtitles(recoder);
     }
     if (err >= 0)
-        err = avcodec_open2(recoder->encoder, NULL, NULL);
+        err = avcodec_open2(recoder->encoder, nullptr, nullptr);
     if (err < 0)
         recoder_close(opened);
     return err;

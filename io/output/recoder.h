@@ -2,8 +2,6 @@
 #ifndef HALO_IO_OUTPUT_RECODER_H
 #define HALO_IO_OUTPUT_RECODER_H
 
-#include <stdbool.h>
-
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 
@@ -23,7 +21,7 @@ struct recoder {
     AVCodecContext *encoder;
     AVPacket *packet;
 
-    /* NULL delivers what is left. */
+    /* nullptr delivers what is left. */
     int (*write)(struct recoder *recoder, const AVPacket *packet);
     void (*release)(struct recoder *recoder);
 };

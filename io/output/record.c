@@ -15,7 +15,7 @@ void record_init(struct record *record, bool reading)
 
 void record_close(struct record *record)
 {
-    av_bprint_finalize(&record->bytes, NULL);
+    av_bprint_finalize(&record->bytes, nullptr);
 }
 
 static uint32_t checksum(const struct record *record)
@@ -63,7 +63,7 @@ static bool has_left(struct record *record, int64_t size)
     return record_check(record, enough ? 0 : AVERROR_INVALIDDATA);
 }
 
-/* Returns NULL if the record has ended. */
+/* Returns nullptr if the record has ended. */
 static const uint8_t *transfer(struct record *record, const uint8_t *bytes, int size)
 {
     if (!record->reading) {
@@ -72,7 +72,7 @@ static const uint8_t *transfer(struct record *record, const uint8_t *bytes, int 
         return bytes;
     }
     if (!has_left(record, size))
-        return NULL;
+        return nullptr;
     record->consumed += size;
     return (const uint8_t *)record->bytes.str + record->consumed - size;
 }

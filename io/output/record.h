@@ -5,8 +5,6 @@
 #ifndef HALO_IO_OUTPUT_RECORD_H
 #define HALO_IO_OUTPUT_RECORD_H
 
-#include <stdbool.h>
-
 #include <libavformat/avio.h>
 #include <libavutil/bprint.h>
 

@@ -42,7 +42,7 @@ static size_t least_size(enum AVPacketSideDataType type)
 static bool record_side_data(struct record *record, const AVPacketSideData *list, int index,
                              AVPacketSideData *entry)
 {
-    *entry = record->reading ? (AVPacketSideData){ 0 } : list[index];
+    *entry = record->reading ? (AVPacketSideData){} : list[index];
     int size = (int)entry->size;
     RECORD_FIELD(record, entry->type);
     entry->data = (uint8_t *)record_bytes(record, entry->data, &size);
@@ -76,12 +76,12 @@ void record_packet(struct record *record, AVPacket *packet)
 
 static void record_tags(struct record *record, AVDictionary **tags)
 {
-    const AVDictionaryEntry *tag = NULL;
+    const AVDictionaryEntry *tag = nullptr;
     for (int left = record_count(record, av_dict_count(*tags)); left && !record->error; left--) {
         if (!record->reading)
             tag = av_dict_get(*tags, "", tag, AV_DICT_IGNORE_SUFFIX);
-        const char *key = record_text(record, tag ? tag->key : NULL);
-        const char *value = record_text(record, tag ? tag->value : NULL);
+        const char *key = record_text(record, tag ? tag->key : nullptr);
+        const char *value = record_text(record, tag ? tag->value : nullptr);
         if (record->reading)
             record_check(record, av_dict_set(tags, key, value, 0));
     }
@@ -203,7 +203,7 @@ void record_catalog(struct record *record, AVFormatContext *catalog)
     int count = record_count(record, (int)catalog->nb_streams);
     for (int i = 0; i < count && !record->error; i++) {
         AVStream *track =
-            record->reading ? avformat_new_stream(catalog, NULL) : catalog->streams[i];
+            record->reading ? avformat_new_stream(catalog, nullptr) : catalog->streams[i];
         if (track)
             record_track(record, track);
         record_check(record, track ? 0 : AVERROR(ENOMEM));

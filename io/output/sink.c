@@ -22,7 +22,7 @@ static const char *implied_format(const struct location *location)
         return "rtp_mpegts";
     if (location_has_scheme(location, "udp,srt,tcp"))
         return "mpegts";
-    return av_match_ext(location->name, "framemd5") ? "framemd5" : NULL;
+    return av_match_ext(location->name, "framemd5") ? "framemd5" : nullptr;
 }
 
 /* A part is encoded for the container that its name, less .part, would ask for. */
@@ -32,7 +32,7 @@ static const char *format_of_part(const struct location *location)
     av_strlcpy(name, av_basename(location->name), sizeof name);
     if (av_match_ext(name, PART_EXTENSION))
         *strrchr(name, '.') = '\0';
-    const AVOutputFormat *format = av_guess_format(NULL, name, NULL);
+    const AVOutputFormat *format = av_guess_format(nullptr, name, nullptr);
     return format ? format->name : av_match_ext(name, "framemd5") ? "framemd5" : "matroska";
 }
 
@@ -41,8 +41,8 @@ static const AVOutputFormat *format_named(const char *name)
 {
     char as_file[64];
     snprintf(as_file, sizeof as_file, "x.%s", name);
-    const AVOutputFormat *format = av_guess_format(name, NULL, NULL);
-    return format ? format : av_guess_format(NULL, as_file, NULL);
+    const AVOutputFormat *format = av_guess_format(name, nullptr, nullptr);
+    return format ? format : av_guess_format(nullptr, as_file, nullptr);
 }
 
 static int find_format(const AVOutputFormat **format, const struct sink_params *params)
@@ -59,7 +59,7 @@ static int find_format(const AVOutputFormat **format, const struct sink_params *
         if (!*format)
             return fail(WRONG_USAGE, "there is no format '%s'; `ffmpeg -muxers` lists them", name);
     } else {
-        *format = av_guess_format(NULL, av_basename(location->name), NULL);
+        *format = av_guess_format(nullptr, av_basename(location->name), nullptr);
         if (!*format)
             return fail(WRONG_USAGE,
                         "the name %s does not say which format to write; end it in .mp4, .mkv or "
@@ -100,7 +100,7 @@ static int check_joinable(const struct sink_params *params, const AVOutputFormat
 int sink_open(struct sink **sink, const struct sink_params *params)
 {
     const AVOutputFormat *format;
-    *sink = NULL;
+    *sink = nullptr;
     int err = find_format(&format, params);
     if (err < 0 || (err = check_joinable(params, format)) < 0)
         return err;
@@ -110,7 +110,7 @@ int sink_open(struct sink **sink, const struct sink_params *params)
     const struct location *location = params->file.location;
     err = location->kind == LOCATION_CAMERA ? camera_check_output(location)
                                             : output_file_check(&params->file);
-    if (err < 0 || (err = network_check_verifiable(location, format->priv_class, NULL)) < 0)
+    if (err < 0 || (err = network_check_verifiable(location, format->priv_class, nullptr)) < 0)
         return err;
     if (!strcmp(format->name, "framemd5"))
         return (err = refuse_encoder_options(encoder)) < 0 ? err

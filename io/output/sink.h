@@ -16,7 +16,7 @@ struct cut {
 
 struct sink_params {
     struct output_file_params file;
-    const char *format; /* a muxer's name, or NULL to go by the output's */
+    const char *format; /* a muxer's name, or nullptr to go by the output's */
     struct encoder_params encoder;
     bool strip_tags;
     bool conceals; /* something is being hidden, which cover art or a location could give away */
@@ -35,12 +35,12 @@ enum {
 /* A sink leaves nothing on disk before its first frame. All that its params point to must outlive
  * it. Each implementation begins with this table. */
 struct sink {
-    /* Whether it wants a track of the catalog. NULL means the main video track alone. */
+    /* Whether it wants a track of the catalog. nullptr means the main video track alone. */
     bool (*takes)(const struct sink *sink, int track);
 
     /* The pixel format that it would like frames such as this one in. `native` is the source's own.
      * The filtering thread calls this before a track's first frame and after each change of format.
-     * The answer is only a hint. NULL means `native`. */
+     * The answer is only a hint. nullptr means `native`. */
     enum AVPixelFormat (*negotiate)(struct sink *sink, int track, const AVFrame *frame,
                                     enum AVPixelFormat native);
 
@@ -57,8 +57,8 @@ struct sink {
     int (*prime)(struct sink *sink, const AVFrame *frame);
 };
 
-/* Opens the kind of sink that the output's name or format asks for. Sets `*sink` to NULL if frames
- * are simply to be thrown away. */
+/* Opens the kind of sink that the output's name or format asks for. Sets `*sink` to nullptr if
+ * frames are simply to be thrown away. */
 int sink_open(struct sink **sink, const struct sink_params *params);
 
 /* The kinds. Each sets `*sink` as soon as there is something to close. */

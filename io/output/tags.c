@@ -15,10 +15,10 @@ static bool is_stale(const char *key, bool encoded)
     };
     if (av_match_name(key,
                       "major_brand,minor_version,compatible_brands,variant_bitrate,timecode") ||
-        av_stristart(key, "DURATION", NULL))
+        av_stristart(key, "DURATION", nullptr))
         return true;
     for (size_t i = 0; i < FF_ARRAY_ELEMS(of_bit_stream) && encoded; i++)
-        if (av_stristart(key, of_bit_stream[i], NULL))
+        if (av_stristart(key, of_bit_stream[i], nullptr))
             return true;
     return false;
 }
@@ -32,7 +32,7 @@ static int copy_tags(AVDictionary **to, const AVDictionary *from, bool encoded,
                      const struct sink_params *params)
 {
     int err = 0;
-    for (const AVDictionaryEntry *tag = NULL;
+    for (const AVDictionaryEntry *tag = nullptr;
          err >= 0 && (tag = av_dict_get(from, "", tag, AV_DICT_IGNORE_SUFFIX));) {
         bool stripped =
             params->strip_tags && !av_match_name(tag->key, "language,filename,mimetype");
@@ -69,7 +69,7 @@ bool track_is_revealing(const AVStream *track)
 
 static void list_locations(AVBPrint *list, const AVDictionary *tags)
 {
-    for (const AVDictionaryEntry *tag = NULL;
+    for (const AVDictionaryEntry *tag = nullptr;
          (tag = av_dict_get(tags, "", tag, AV_DICT_IGNORE_SUFFIX));)
         if (is_location(tag->key))
             list_add(list, "location tags");
@@ -92,15 +92,15 @@ void note_concealed(const AVFormatContext *catalog)
 
 static const char *timecode_in(const AVDictionary *tags)
 {
-    const AVDictionaryEntry *tag = av_dict_get(tags, "timecode", NULL, 0);
-    return tag ? tag->value : NULL;
+    const AVDictionaryEntry *tag = av_dict_get(tags, "timecode", nullptr, 0);
+    return tag ? tag->value : nullptr;
 }
 
 int set_timecode(AVStream *to, const AVStream *from, const struct sink_params *params)
 {
     const AVFormatContext *catalog = params->catalog;
     if (params->strip_tags)
-        return av_dict_set(&to->metadata, "timecode", NULL, 0);
+        return av_dict_set(&to->metadata, "timecode", nullptr, 0);
     const char *text = timecode_in(from->metadata);
     if (!text)
         text = timecode_in(catalog->metadata);
@@ -113,7 +113,7 @@ int set_timecode(AVStream *to, const AVStream *from, const struct sink_params *p
     AVTimecode timecode;
     char moved[AV_TIMECODE_STR_SIZE];
     if (params->cut->begin > 0 &&
-        av_timecode_init_from_string(&timecode, from->avg_frame_rate, text, NULL) == 0) {
+        av_timecode_init_from_string(&timecode, from->avg_frame_rate, text, nullptr) == 0) {
         int64_t first_frame =
             from->start_time == AV_NOPTS_VALUE
                 ? 0
@@ -141,7 +141,7 @@ void list_custom_tags(AVBPrint *list, const AVFormatContext *output)
                             "episode_id,network,episode_sort,season_number,media_type,hd_video,"
                             "gapless_playback,compilation,track,disc"
                           : "make,model";
-    for (const AVDictionaryEntry *tag = NULL;
+    for (const AVDictionaryEntry *tag = nullptr;
          (tag = av_dict_get(output->metadata, "", tag, AV_DICT_IGNORE_SUFFIX));) {
         /* The demuxer repeats some tags with their language, as in "location-eng". */
         char key[64];

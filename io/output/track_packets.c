@@ -114,8 +114,8 @@ int tracks_flush(struct tracks *tracks)
     for (struct track *track = tracks->all; track < tracks->all + tracks->count && err >= 0;
          track++)
         if (track->video)
-            err = video_encoder_write(track->video, NULL);
+            err = video_encoder_write(track->video, nullptr);
         else if (track->recoder)
-            err = track->recoder->write(track->recoder, NULL);
+            err = track->recoder->write(track->recoder, nullptr);
     return err;
 }

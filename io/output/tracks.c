@@ -11,7 +11,7 @@ static void name_as_lost(const struct tracks *tracks, const AVStream *source)
 {
     const AVCodecParameters *codec = source->codecpar;
     const char *type = av_get_media_type_string(codec->codec_type);
-    const AVDictionaryEntry *file = av_dict_get(source->metadata, "filename", NULL, 0);
+    const AVDictionaryEntry *file = av_dict_get(source->metadata, "filename", nullptr, 0);
     bool has_name = codec->codec_id != AV_CODEC_ID_NONE && codec->codec_id != AV_CODEC_ID_BIN_DATA;
     if (track_is_cover(source))
         list_add(tracks->losses, "cover art");
@@ -121,7 +121,7 @@ static int set_format(struct track *track, const AVCodecContext *encoder)
 
 static int offer_video(struct tracks *tracks, struct accepted *accepted, struct track *track)
 {
-    const AVCodecContext *encoder = track->video ? video_encoder_context(track->video) : NULL;
+    const AVCodecContext *encoder = track->video ? video_encoder_context(track->video) : nullptr;
     int err = set_format(track, encoder);
     report_forget_log();
     if (err < 0 || offer(tracks, accepted, track))
@@ -161,7 +161,7 @@ static int offer_other(struct tracks *tracks, struct accepted *accepted, struct 
     const AVOutputFormat *format = tracks->output->oformat;
     const struct container *container = container_of(format);
     enum AVMediaType type = track->source->codecpar->codec_type;
-    int err = set_format(track, NULL);
+    int err = set_format(track, nullptr);
     if (err < 0 || offer(tracks, accepted, track))
         return err;
     if (type != AVMEDIA_TYPE_AUDIO && type != AVMEDIA_TYPE_SUBTITLE)
@@ -169,7 +169,7 @@ static int offer_other(struct tracks *tracks, struct accepted *accepted, struct 
 
     bool audio = type == AVMEDIA_TYPE_AUDIO;
     const char *lists[] = {
-        audio && tracks->params->encoder.lossless ? container->lossless_audio : NULL,
+        audio && tracks->params->encoder.lossless ? container->lossless_audio : nullptr,
         audio ? container->audio : container->subtitles,
     };
     for (size_t i = 0; i < FF_ARRAY_ELEMS(lists); i++)
@@ -238,7 +238,7 @@ static int describe_other(const struct tracks *tracks, const struct track *track
 
 static int add_stream(struct tracks *tracks, struct track *track)
 {
-    AVStream *stream = track->stream = avformat_new_stream(tracks->output, NULL);
+    AVStream *stream = track->stream = avformat_new_stream(tracks->output, nullptr);
     if (!stream)
         return AVERROR(ENOMEM);
     stream->disposition = track->source->disposition;
@@ -247,7 +247,7 @@ static int add_stream(struct tracks *tracks, struct track *track)
                                               : describe_other(tracks, track, stream);
     container_tag_video(tracks->output->oformat, stream->codecpar);
     /* Most readers of MP4 look for a track's title in its handler's name. */
-    const AVDictionaryEntry *title = av_dict_get(stream->metadata, "title", NULL, 0);
+    const AVDictionaryEntry *title = av_dict_get(stream->metadata, "title", nullptr, 0);
     if (err >= 0 && title && tracks->features & IS_QUICKTIME)
         err = av_dict_set(&stream->metadata, "handler_name", title->value, 0);
     return err;
@@ -285,7 +285,7 @@ static int add_attachment(struct tracks *tracks, struct track *track)
         return 0;
     if (cover && (!source->attached_pic.size || source->codecpar->codec_id == AV_CODEC_ID_NONE))
         return 0;
-    int err = set_format(track, NULL);
+    int err = set_format(track, nullptr);
     if (err < 0)
         return err;
     track->format->codec_tag = 0;

@@ -10,9 +10,9 @@
 struct track {
     const AVStream *source;
     bool taken;                  /* its frames or packets are asked for */
-    struct video_encoder *video; /* NULL too if the video comes encoded */
+    struct video_encoder *video; /* nullptr too if the video comes encoded */
     struct recoder *recoder;
-    AVCodecParameters *format; /* as the container gets it; NULL if the track is left out */
+    AVCodecParameters *format; /* as the container gets it; nullptr if the track is left out */
     AVStream *stream;
     int64_t last_dts, last_duration;
 };

@@ -17,8 +17,8 @@ bool upload_is_needed(const AVCodec *codec)
 int upload_prepare(AVCodecContext *context)
 {
     const AVCodecHWConfig *config = avcodec_get_hw_config(context->codec, 0);
-    AVBufferRef *device = NULL;
-    int err = config ? av_hwdevice_ctx_create(&device, config->device_type, NULL, NULL, 0)
+    AVBufferRef *device = nullptr;
+    int err = config ? av_hwdevice_ctx_create(&device, config->device_type, nullptr, nullptr, 0)
                      : AVERROR(ENOSYS);
     if (err < 0)
         return err;

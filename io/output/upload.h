@@ -2,8 +2,6 @@
 #ifndef HALO_IO_OUTPUT_UPLOAD_H
 #define HALO_IO_OUTPUT_UPLOAD_H
 
-#include <stdbool.h>
-
 #include <libavcodec/avcodec.h>
 
 bool upload_is_needed(const AVCodec *codec);

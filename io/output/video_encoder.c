@@ -33,11 +33,12 @@ struct video_encoder {
 };
 
 /* x264 and x265 only warn of a parameter that they do not know. */
-static void hear(struct log_listener *listener, av_unused int level, const char *text)
+static void hear(struct log_listener *listener, [[maybe_unused]] int level, const char *text)
 {
     struct video_encoder *encoder = (struct video_encoder *)listener;
-    if (av_strstart(text, "Error parsing option", NULL) ||
-        av_strstart(text, "Unknown option", NULL) || av_strstart(text, "Invalid value for", NULL))
+    if (av_strstart(text, "Error parsing option", nullptr) ||
+        av_strstart(text, "Unknown option", nullptr) ||
+        av_strstart(text, "Invalid value for", nullptr))
         av_strlcpy(encoder->refused_option, text, sizeof encoder->refused_option);
 }
 
@@ -123,11 +124,11 @@ static void set_picture(AVCodecContext *context, const AVFrame *frame)
 static int apply_options(struct video_encoder *encoder, const AVDictionary *options)
 {
     const char *name = encoder->context->codec->name;
-    for (const AVDictionaryEntry *entry = NULL;
+    for (const AVDictionaryEntry *entry = nullptr;
          (entry = av_dict_get(options, "", entry, AV_DICT_IGNORE_SUFFIX));) {
         report_forget_log();
         int err = av_opt_set(encoder->context, entry->key, entry->value, AV_OPT_SEARCH_CHILDREN);
-        if (err >= 0 || !av_dict_get(encoder->params.user->options, entry->key, NULL, 0))
+        if (err >= 0 || !av_dict_get(encoder->params.user->options, entry->key, nullptr, 0))
             continue;
         if (err == AVERROR_OPTION_NOT_FOUND)
             return fail(WRONG_USAGE, "%s has no option '%s'; `ffmpeg -h encoder=%s` lists them",
@@ -155,7 +156,7 @@ static int open_context(struct video_encoder *encoder, const AVFrame *frame)
     set_picture(context, frame);
     encoder->carries_captions = av_opt_set(context, "a53cc", "1", AV_OPT_SEARCH_CHILDREN) >= 0;
 
-    AVDictionary *options = NULL;
+    AVDictionary *options = nullptr;
     int err = hdr10_to_encoder(context, &options, frame);
     if (err >= 0)
         err = choose_encoder_options(&options, context, params->user, params->live);
@@ -167,7 +168,7 @@ static int open_context(struct video_encoder *encoder, const AVFrame *frame)
     if (err >= 0 && upload_is_needed(context->codec))
         err = upload_prepare(context);
     if (err >= 0)
-        err = avcodec_open2(context, NULL, NULL);
+        err = avcodec_open2(context, nullptr, nullptr);
     if (encoder->refused_option[0])
         return fail(WRONG_USAGE, "%s: %s", context->codec->name, encoder->refused_option);
     return err;
@@ -261,7 +262,8 @@ int video_encoder_describe(const struct video_encoder *encoder, AVStream *stream
     stream->time_base = context->time_base;
     stream->avg_frame_rate = context->framerate;
     stream->sample_aspect_ratio = context->sample_aspect_ratio;
-    const AVDictionaryEntry *timecode = av_dict_get(encoder->first->metadata, "timecode", NULL, 0);
+    const AVDictionaryEntry *timecode =
+        av_dict_get(encoder->first->metadata, "timecode", nullptr, 0);
     if (timecode)
         av_dict_set(&stream->metadata, "timecode", timecode->value, 0);
     const AVStream *source = encoder->params.track;
@@ -334,7 +336,7 @@ static int encode(struct video_encoder *encoder, const AVFrame *frame)
 int video_encoder_write(struct video_encoder *encoder, const AVFrame *frame)
 {
     if (!frame)
-        return encoder->cadence.sent_count ? encode(encoder, NULL) : 0;
+        return encoder->cadence.sent_count ? encode(encoder, nullptr) : 0;
     if (cadence_is_surplus(&encoder->cadence, frame)) {
         list_add(encoder->params.losses, "more than %.4g frames a second",
                  av_q2d(encoder->context->framerate));

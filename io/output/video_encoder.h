@@ -33,7 +33,7 @@ enum AVPixelFormat video_encoder_negotiate(struct video_encoder *encoder, const 
 /* Opens the encoder as if this were the first frame, and does not encode it. */
 int video_encoder_open(struct video_encoder *encoder, const AVFrame *frame);
 
-/* Takes frames of any shape. NULL delivers all that is left. */
+/* Takes frames of any shape. nullptr delivers all that is left. */
 int video_encoder_write(struct video_encoder *encoder, const AVFrame *frame);
 
 bool video_encoder_is_open(const struct video_encoder *encoder);

@@ -105,7 +105,7 @@ static int prepare(struct converter *converter, struct picture_shape from, struc
     av_opt_set_int(scaler, "threads", 0, 0);
     describe_side(scaler, "src", from);
     describe_side(scaler, "dst", to);
-    if (sws_init_context(scaler, NULL, NULL) < 0)
+    if (sws_init_context(scaler, nullptr, nullptr) < 0)
         return fail(AVERROR(ENOSYS), "cannot convert %dx%d %s to %dx%d %s", from.width, from.height,
                     av_get_pix_fmt_name(from.format), to.width, to.height,
                     av_get_pix_fmt_name(to.format));
@@ -123,7 +123,7 @@ static AVFrame *field_of(const AVFrame *frame, int first, int fields)
 {
     AVFrame *field = av_frame_clone(frame);
     if (!field)
-        return NULL;
+        return nullptr;
     field->height /= fields;
     for (int plane = 0; plane < av_pix_fmt_count_planes(frame->format); plane++) {
         field->data[plane] += first * field->linesize[plane];
@@ -292,6 +292,6 @@ int convert(struct converter *converter, AVFrame **frame, struct picture_shape t
 void converter_close(struct converter *converter)
 {
     sws_freeContext(converter->scaler);
-    converter->scaler = NULL;
+    converter->scaler = nullptr;
     frame_pool_close(&converter->pool);
 }

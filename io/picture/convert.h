@@ -2,8 +2,6 @@
 #ifndef HALO_IO_PICTURE_CONVERT_H
 #define HALO_IO_PICTURE_CONVERT_H
 
-#include <stdbool.h>
-
 #include "io/picture/frame_pool.h"
 
 /* How the samples of a picture are to be read. */

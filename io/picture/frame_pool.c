@@ -23,13 +23,13 @@ static void free_on_device(void *device, uint8_t *memory)
 static AVBufferRef *wrap(uint8_t *memory, size_t size, void (*release)(void *, uint8_t *),
                          void *owner)
 {
-    AVBufferRef *buffer = memory ? av_buffer_create(memory, size, release, owner, 0) : NULL;
+    AVBufferRef *buffer = memory ? av_buffer_create(memory, size, release, owner, 0) : nullptr;
     if (memory && !buffer)
         release(owner, memory);
     return buffer;
 }
 
-static void free_cleared(void *block, av_unused uint8_t *memory)
+static void free_cleared(void *block, [[maybe_unused]] uint8_t *memory)
 {
     free(block);
 }
@@ -39,7 +39,7 @@ static void free_cleared(void *block, av_unused uint8_t *memory)
 static AVBufferRef *allocate_cleared(size_t size)
 {
     uint8_t *block = calloc(size + ALIGNMENT, 1);
-    return wrap(block ? block + -(uintptr_t)block % ALIGNMENT : NULL, size, free_cleared, block);
+    return wrap(block ? block + -(uintptr_t)block % ALIGNMENT : nullptr, size, free_cleared, block);
 }
 
 /* Ordinary memory will do when no more can be pinned. */
@@ -49,7 +49,7 @@ static AVBufferRef *allocate(void *opaque, size_t size)
     struct halo_device *device = pool->device;
     if (pool->on_device)
         return wrap(halo_device_alloc(device, size), size, free_on_device, device);
-    uint8_t *pinned = device ? halo_host_alloc(device, size) : NULL;
+    uint8_t *pinned = device ? halo_host_alloc(device, size) : nullptr;
     return pinned ? wrap(pinned, size, free_on_host, device) : allocate_cleared(size);
 }
 
@@ -58,10 +58,10 @@ static AVBufferRef *take_buffer(struct frame_pool *pool, size_t size)
     pthread_mutex_lock(&pool->lock);
     if (!pool->buffers || pool->buffer_size != size) {
         av_buffer_pool_uninit(&pool->buffers);
-        pool->buffers = av_buffer_pool_init2(size, pool, allocate, NULL);
+        pool->buffers = av_buffer_pool_init2(size, pool, allocate, nullptr);
         pool->buffer_size = size;
     }
-    AVBufferRef *buffer = pool->buffers ? av_buffer_pool_get(pool->buffers) : NULL;
+    AVBufferRef *buffer = pool->buffers ? av_buffer_pool_get(pool->buffers) : nullptr;
     pthread_mutex_unlock(&pool->lock);
     return buffer;
 }
@@ -73,13 +73,14 @@ int frame_pool_attach(struct frame_pool *pool, AVFrame *frame, int width, int he
         return err;
     for (int plane = 0; plane < 4; plane++)
         frame->linesize[plane] = FFALIGN(frame->linesize[plane], ALIGNMENT);
-    int bytes = av_image_fill_pointers(frame->data, frame->format, height, NULL, frame->linesize);
+    int bytes =
+        av_image_fill_pointers(frame->data, frame->format, height, nullptr, frame->linesize);
     if (bytes < 0)
         return bytes;
     frame->buf[0] = take_buffer(pool, (size_t)bytes + OVERRUN);
     if (!frame->buf[0])
         return AVERROR(ENOMEM);
-    frame->opaque = pool->on_device ? &device_mark : NULL;
+    frame->opaque = pool->on_device ? &device_mark : nullptr;
     av_image_fill_pointers(frame->data, frame->format, height, frame->buf[0]->data,
                            frame->linesize);
     return 0;

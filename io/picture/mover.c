@@ -16,7 +16,7 @@ static int prepare(struct mover *mover, struct halo_chain_params params)
     halo_chain_close(&mover->chain);
     mover->format = *format;
     struct halo_filters *none;
-    int status = halo_filters_parse(&none, NULL, &mover->error);
+    int status = halo_filters_parse(&none, nullptr, &mover->error);
     params.filters = none;
     if (status == HALO_OK)
         status = halo_chain_open(&mover->chain, &params, &mover->error);

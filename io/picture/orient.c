@@ -25,7 +25,7 @@ struct orientation frame_orientation(const AVFrame *frame)
 {
     const AVFrameSideData *side = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
     if (!side || side->size < 9 * sizeof(int32_t))
-        return (struct orientation){ 0 };
+        return (struct orientation){};
 
     /* A stored pixel (x, y) is shown at (ax + cy, bx + dy). */
     const int32_t *matrix = (const int32_t *)side->data;
@@ -35,7 +35,7 @@ struct orientation frame_orientation(const AVFrame *frame)
         return (struct orientation){ .flip_x = a < 0, .flip_y = d < 0 };
     if (crossed > 64 * straight)
         return (struct orientation){ .transpose = true, .flip_x = b < 0, .flip_y = c < 0 };
-    return (struct orientation){ 0 };
+    return (struct orientation){};
 }
 
 static av_always_inline void copy_pixels(uint8_t *to, ptrdiff_t stride, struct walk from, int size,
@@ -124,7 +124,7 @@ static void copy_plane(uint8_t *to, ptrdiff_t stride, struct walk from, int pixe
 static void turn_picture(AVFrame *to, const AVFrame *from, struct orientation turn)
 {
     int pixel_sizes[4];
-    av_image_fill_max_pixsteps(pixel_sizes, NULL, av_pix_fmt_desc_get(from->format));
+    av_image_fill_max_pixsteps(pixel_sizes, nullptr, av_pix_fmt_desc_get(from->format));
     for (int plane = 0; plane < av_pix_fmt_count_planes(from->format); plane++) {
         struct plane_size size = frame_plane_size(from, plane);
         struct walk walk = {

@@ -2,8 +2,6 @@
 #ifndef HALO_IO_PICTURE_ORIENT_H
 #define HALO_IO_PICTURE_ORIENT_H
 
-#include <stdbool.h>
-
 #include "io/picture/frame_pool.h"
 
 /* Row y of the upright picture is row y of the stored one, or column y if `transpose`; the stored

@@ -32,8 +32,8 @@ bool pixel_traits_hold(struct pixel_traits to, struct pixel_traits from)
 
 enum AVPixelFormat pixel_format_for(struct pixel_traits traits)
 {
-    const AVPixFmtDescriptor *best = NULL;
-    for (const AVPixFmtDescriptor *layout = NULL; (layout = av_pix_fmt_desc_next(layout));) {
+    const AVPixFmtDescriptor *best = nullptr;
+    for (const AVPixFmtDescriptor *layout = nullptr; (layout = av_pix_fmt_desc_next(layout));) {
         enum AVPixelFormat format = av_pix_fmt_desc_get_id(layout);
         if (halo_pixel_format_supported(layout->name) &&
             av_pix_fmt_count_planes(format) == layout->nb_components && !layout->comp[0].shift &&

@@ -2,8 +2,6 @@
 #ifndef HALO_IO_PICTURE_PIXELS_H
 #define HALO_IO_PICTURE_PIXELS_H
 
-#include <stdbool.h>
-
 #include <libavutil/frame.h>
 #include <libavutil/pixdesc.h>
 

@@ -118,7 +118,7 @@ void recolour(AVFrame *frame, struct picture_shape from, struct picture_shape to
         weights[plane] = weigh_plane(colours_of(from), colours_of(to), plane);
 
     struct pixel_traits traits = pixel_traits(frame->format);
-    uint8_t u[HALO_MAX_SIZE] = { 0 }, v[HALO_MAX_SIZE] = { 0 };
+    uint8_t u[HALO_MAX_SIZE] = {}, v[HALO_MAX_SIZE] = {};
     for (int y = 0; y < frame->height; y++) {
         int chroma_y = (y / fields >> traits.log2_chroma_h) * fields + y % fields;
         mix_luma(row_of(frame, 0, y),

@@ -6,7 +6,7 @@
 const void *frame_side_data(const AVFrame *frame, enum AVFrameSideDataType type)
 {
     const AVFrameSideData *entry = av_frame_get_side_data(frame, type);
-    return entry ? entry->data : NULL;
+    return entry ? entry->data : nullptr;
 }
 
 static const struct {

@@ -7,7 +7,7 @@
 #include <libavformat/avformat.h>
 #include <libavutil/bprint.h>
 
-/* NULL if the frame has none of that type. */
+/* nullptr if the frame has none of that type. */
 const void *frame_side_data(const AVFrame *frame, enum AVFrameSideDataType type);
 
 /* Adds what the frame does not have already. */

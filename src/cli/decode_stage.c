@@ -29,12 +29,12 @@ static void note_damage(const struct decoding *decoding)
         report_damage();
 }
 
-/* NULL also when the span is over and no seek can come, as what it holds is then of no use. */
+/* nullptr also when the span is over and no seek can come, as what it holds is then of no use. */
 static struct decoder *decoder_of(const struct decoding *decoding, int track)
 {
     const struct span *span = decoding->span;
     bool is_finished = track == span->main_track && span->over && !decoding->stage->seekable;
-    return is_finished ? NULL : decoding->tracks[track].decoder;
+    return is_finished ? nullptr : decoding->tracks[track].decoder;
 }
 
 /* ---- One video track ---- */
@@ -155,7 +155,7 @@ static int catch_up(struct decoding *decoding)
 static int drain(struct decoding *decoding, int track)
 {
     struct decoder *decoder = decoder_of(decoding, track);
-    int err = decoder ? decoder_send(decoder, NULL) : 0;
+    int err = decoder ? decoder_send(decoder, nullptr) : 0;
     if (err >= 0)
         err =
             track == decoding->span->main_track ? catch_up(decoding) : take_frames(decoding, track);

@@ -27,7 +27,7 @@ int deferral_add(struct deferral *deferral, struct item *item)
         av_fifo_write(deferral->items, &(struct deferred){ *item, deferral->main_packets }, 1);
     if (err >= 0) {
         deferral->bytes += size_of(item);
-        *item = (struct item){ 0 };
+        *item = (struct item){};
     }
     return err;
 }

@@ -24,8 +24,8 @@ static int emit(void *opaque, struct item *item)
         stats_add_delay(stage->stats, av_gettime_relative() - item->read_at);
 
     struct item shown = *item;
-    item->original = NULL;
-    shown.frame = is_main && stage->window ? av_frame_clone(item->frame) : NULL;
+    item->original = nullptr;
+    shown.frame = is_main && stage->window ? av_frame_clone(item->frame) : nullptr;
     int err = stage->output ? queue_push(stage->output, item) : 0;
     if (err >= 0 && is_main && stage->window)
         err = shown.frame ? queue_push(stage->window, &shown) : AVERROR(ENOMEM);

@@ -11,7 +11,7 @@ enum {
     SOURCE_SAMPLE_BYTES = 16 << 20
 };
 
-static int digest_version(struct AVSHA *digest, av_unused struct job *job)
+static int digest_version(struct AVSHA *digest, [[maybe_unused]] struct job *job)
 {
     digest_text(digest, HALO_VERSION);
     return 0;
@@ -83,7 +83,7 @@ static int digest_option(struct AVSHA *digest, const void *object, const AVOptio
 static int digest_options(struct AVSHA *digest, const void *object)
 {
     int err = 0;
-    for (const AVOption *option = NULL; err >= 0 && (option = av_opt_next(object, option));)
+    for (const AVOption *option = nullptr; err >= 0 && (option = av_opt_next(object, option));)
         if (option->type != AV_OPT_TYPE_CONST)
             err = digest_option(digest, object, option);
     return err;
@@ -114,8 +114,8 @@ static int digest_span(struct AVSHA *digest, struct job *job)
 static const AVDictionaryEntry *next_by_name(const AVDictionary *options,
                                              const AVDictionaryEntry *previous)
 {
-    const AVDictionaryEntry *next = NULL;
-    for (const AVDictionaryEntry *entry = NULL;
+    const AVDictionaryEntry *next = nullptr;
+    for (const AVDictionaryEntry *entry = nullptr;
          (entry = av_dict_get(options, "", entry, AV_DICT_IGNORE_SUFFIX));)
         if ((!previous || strcmp(entry->key, previous->key) > 0) &&
             (!next || strcmp(entry->key, next->key) < 0))
@@ -129,7 +129,7 @@ static int digest_output(struct AVSHA *digest, struct job *job)
     digest_text(digest, options->codec);
     digest_number(digest, options->lossless);
     digest_number(digest, options->no_metadata);
-    for (const AVDictionaryEntry *entry = NULL;
+    for (const AVDictionaryEntry *entry = nullptr;
          (entry = next_by_name(options->encoder_options, entry));) {
         if (av_match_name(entry->key, "threads,gpu")) /* these suit the machine */
             continue;

@@ -12,10 +12,10 @@
 #include "io/timing.h"
 
 /* Seconds, as measured on a server with an H100. */
-#define GPU_START_AND_END 0.35
+static constexpr double GPU_START_AND_END = 0.35;
 
 /* How much slower the filters are on cores that they share with the decoder. */
-#define CROWDING 1.5
+static constexpr double CROWDING = 1.5;
 
 enum {
     SAMPLE_WIDTH = 256,
@@ -39,17 +39,17 @@ double forecast_frames(const struct options *options, const AVFormatContext *cat
 /* Returns the seconds that a frame takes, or INFINITY. */
 static double time_frame(struct halo_chain *chain, enum AVPixelFormat format, int width, int height)
 {
-    struct frame_pool pool = { 0 };
-    AVFrame *blank = av_frame_alloc(), *input = NULL, *output = NULL;
+    struct frame_pool pool = {};
+    AVFrame *blank = av_frame_alloc(), *input = nullptr, *output = nullptr;
     double seconds = INFINITY;
     bool works = blank && frame_pool_get(&pool, &input, blank, format, width, height) >= 0 &&
                  frame_pool_get(&pool, &output, blank, format, width, height) >= 0;
     for (int trial = 0; trial < TRIALS && works; trial++) {
         struct halo_job job = { .input = frame_planes(input), .output = frame_planes(output) };
         int64_t began = av_gettime_relative();
-        works = halo_chain_send(chain, &job, NULL) == HALO_OK &&
-                halo_chain_send(chain, NULL, NULL) == HALO_OK &&
-                halo_chain_receive(chain, &job, NULL) == HALO_OK;
+        works = halo_chain_send(chain, &job, nullptr) == HALO_OK &&
+                halo_chain_send(chain, nullptr, nullptr) == HALO_OK &&
+                halo_chain_receive(chain, &job, nullptr) == HALO_OK;
         seconds = fmin(seconds, (double)(av_gettime_relative() - began) / SECOND);
     }
     av_frame_free(&output);
@@ -76,10 +76,10 @@ static double time_pixel(const struct options *options, const struct halo_filter
         .region_height = FFMAX(stream->width, stream->height),
 
     };
-    struct halo_chain *chain = NULL;
+    struct halo_chain *chain = nullptr;
     double seconds = INFINITY;
-    if (halo_device_open(&params.device, &one_core, NULL) == HALO_OK &&
-        halo_chain_open(&chain, &params, NULL) == HALO_OK)
+    if (halo_device_open(&params.device, &one_core, nullptr) == HALO_OK &&
+        halo_chain_open(&chain, &params, nullptr) == HALO_OK)
         seconds = time_frame(chain, format, width, height) / (width * height);
     halo_chain_close(&chain);
     halo_device_close(&params.device);

@@ -8,8 +8,8 @@
 #include "io/input/catalog.h"
 #include "io/report.h"
 
-#define DEFAULT_HOST_BUDGET INT64_C(2000000000)
-#define LARGE_FILE INT64_C(100000000)
+static constexpr int64_t DEFAULT_HOST_BUDGET = 2'000'000'000;
+static constexpr int64_t LARGE_FILE = 100'000'000;
 
 static bool allows(const char *option, const char *choice)
 {
@@ -49,7 +49,7 @@ static void start_nvdec(struct hardware *hardware)
     if (strcmp(info->backend, "cuda") != 0 || info->index != options->device) {
         struct halo_device_params params = { .backend = "cuda", .index = (int)options->device };
         if (insists_on_nvdec(options))
-            halo_device_open(&hardware->decoding_gpu, &params, NULL);
+            halo_device_open(&hardware->decoding_gpu, &params, nullptr);
         gpu = hardware->decoding_gpu;
     }
     if (!gpu || nvdec_start(&hardware->nvdec, gpu) < 0)
@@ -68,7 +68,7 @@ static void *open_devices(void *opaque)
     hardware->status = halo_device_open(&hardware->chosen, &params, &hardware->error);
     if (hardware->status == HALO_OK && claimed)
         start_nvdec(hardware);
-    return NULL;
+    return nullptr;
 }
 
 static bool may_be_small(const struct options *options, const struct location *input)
@@ -91,7 +91,7 @@ int hardware_start(struct hardware *hardware, const struct options *options,
         !is_named(options->backend) && !options->device && !insists_on_nvdec(options);
     if (is_free_to_choose && may_be_small(options, input))
         return 0;
-    int err = AVERROR(pthread_create(&hardware->opener, NULL, open_devices, hardware));
+    int err = AVERROR(pthread_create(&hardware->opener, nullptr, open_devices, hardware));
     hardware->opening = err >= 0;
     return err;
 }
@@ -99,7 +99,7 @@ int hardware_start(struct hardware *hardware, const struct options *options,
 static void wait_for_opener(struct hardware *hardware)
 {
     if (hardware->opening)
-        pthread_join(hardware->opener, NULL);
+        pthread_join(hardware->opener, nullptr);
     hardware->opening = false;
 }
 
@@ -112,7 +112,7 @@ static void provide_for_decoding(struct hardware *hardware)
 {
     const struct options *options = hardware->options;
     struct decoding_means *means = &hardware->decoding;
-    hardware->decoded.device = is_cpu(hardware->chosen) ? NULL : hardware->chosen;
+    hardware->decoded.device = is_cpu(hardware->chosen) ? nullptr : hardware->chosen;
     means->pool = &hardware->decoded;
     means->nvdec_only = insists_on_nvdec(options);
     means->lanes = (int)options->decoders;
@@ -154,7 +154,7 @@ bool hardware_give_way(struct hardware *hardware, int status, const struct halo_
     if ((status != HALO_NO_MEMORY && status != HALO_DEVICE_FAILED) ||
         is_named(hardware->options->backend) || is_cpu(hardware->device) ||
         atomic_exchange(&hardware->gave_way, true) ||
-        halo_device_open(&hardware->stand_in, &params, NULL) != HALO_OK)
+        halo_device_open(&hardware->stand_in, &params, nullptr) != HALO_OK)
         return false;
     hardware->device = hardware->stand_in;
     note_stand_in(hardware, error->message);
@@ -164,7 +164,7 @@ bool hardware_give_way(struct hardware *hardware, int status, const struct halo_
 void hardware_close(struct hardware *hardware)
 {
     wait_for_opener(hardware);
-    hardware->device = NULL;
+    hardware->device = nullptr;
     frame_pool_close(&hardware->decoded);
     nvdec_close(&hardware->nvdec);
     halo_device_close(&hardware->decoding_gpu);

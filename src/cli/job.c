@@ -9,7 +9,7 @@
 #include "io/timing.h"
 
 /* How long a reader that has stopped reading may hold up the end. */
-#define PATIENCE_WITH_READER (300 * MILLISECOND)
+static constexpr int64_t PATIENCE_WITH_READER = 300 * MILLISECOND;
 
 static int input_should_stop(void *opaque)
 {
@@ -106,7 +106,7 @@ static int open_sinks(struct job *job)
         .live = job->live || job->streams,
         .catalog = job->catalog,
         .cut = &job->cut,
-        .part = options->part.count ? &job->slice.part : NULL,
+        .part = options->part.count ? &job->slice.part : nullptr,
     };
     int err = options->check ? checksum_checker_open(&job->checker, options->check, job->live) : 0;
     if (err >= 0 && (options->output || options->format))
@@ -196,7 +196,7 @@ int job_open(struct job *job, const struct options *options)
 static int close_sink(struct sink **sink, enum outcome outcome)
 {
     int err = *sink ? (*sink)->close(*sink, outcome) : 0;
-    *sink = NULL;
+    *sink = nullptr;
     return err;
 }
 

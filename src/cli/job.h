@@ -29,8 +29,8 @@ struct job {
 
     struct location output;
     struct cut cut;
-    struct sink *sink, *checker; /* either may be NULL */
-    struct window *window;       /* or NULL */
+    struct sink *sink, *checker; /* either may be nullptr */
+    struct window *window;       /* or nullptr */
 
     bool live;     /* the input does not wait, so frames may have to be dropped */
     bool writes;   /* frames go somewhere other than the window, if only to be counted */

@@ -73,8 +73,8 @@ static void sum_up(const struct part_set *set)
 int join_parts(const struct options *options)
 {
     struct location output;
-    struct part_set set = { 0 };
-    struct part_reader *reader = NULL;
+    struct part_set set = {};
+    struct part_reader *reader = nullptr;
     stop_install_handlers();
     location_parse(&output, options->output, true);
     int err = refuse_to_overwrite_parts(&output, options);

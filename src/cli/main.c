@@ -16,7 +16,7 @@ enum exit_status {
     EXIT_INTERRUPTED = 130,
 };
 
-static void print_device(av_unused void *opaque, const struct halo_device_info *device)
+static void print_device([[maybe_unused]] void *opaque, const struct halo_device_info *device)
 {
     if (device->index < 0)
         printf("%-7s -  %s\n", device->backend, device->problem);
@@ -25,7 +25,7 @@ static void print_device(av_unused void *opaque, const struct halo_device_info *
                device->problem[0] ? ": " : "", device->problem);
 }
 
-/* NULL lists them all. */
+/* nullptr lists them all. */
 static int print_filter_help(const char *name)
 {
     char *text;
@@ -41,13 +41,13 @@ static int print_filter_help(const char *name)
 static int inform(const struct options *options)
 {
     if (options->list_filters || (options->help && options->input))
-        return print_filter_help(options->help ? options->input : NULL);
+        return print_filter_help(options->help ? options->input : nullptr);
     if (options->help) {
         options_print_help();
     } else if (options->version) {
         printf("halo %s\nFFmpeg %s\n", HALO_VERSION, av_version_info());
     } else {
-        halo_device_list(print_device, NULL);
+        halo_device_list(print_device, nullptr);
         camera_print_all();
     }
     return 0;

@@ -16,7 +16,7 @@ struct option_spec {
     const char *heading; /* of the group that this option begins */
     char letter;
     const char *name;
-    const char *value; /* what --help calls it; NULL for a flag */
+    const char *value; /* what --help calls it; nullptr for a flag */
     const char *help;
 
     /* Stores `text` in the field, or returns what was expected instead. */
@@ -27,21 +27,21 @@ struct option_spec {
 
 static const char *const out_of_memory = "something shorter";
 
-static const char *parse_flag(av_unused const struct option_spec *spec, void *field,
-                              av_unused const char *text)
+static const char *parse_flag([[maybe_unused]] const struct option_spec *spec, void *field,
+                              [[maybe_unused]] const char *text)
 {
     *(bool *)field = true;
-    return NULL;
+    return nullptr;
 }
 
-static const char *parse_text(av_unused const struct option_spec *spec, void *field,
+static const char *parse_text([[maybe_unused]] const struct option_spec *spec, void *field,
                               const char *text)
 {
     const char **stored = field;
     if (*stored)
         return "one value, and was given another";
     *stored = text;
-    return *text ? NULL : "a value";
+    return *text ? nullptr : "a value";
 }
 
 /* The choices are those that --help shows. */
@@ -63,7 +63,7 @@ static const char *parse_number(const struct option_spec *spec, void *field, con
     int64_t number = *(int64_t *)field = strtoll(text, &end, 10);
     snprintf(expected, sizeof expected, "a whole number from %" PRId64 " to %" PRId64, spec->min,
              spec->max);
-    return end == text || *end || number < spec->min || number > spec->max ? expected : NULL;
+    return end == text || *end || number < spec->min || number > spec->max ? expected : nullptr;
 }
 
 static const char *parse_time(const struct option_spec *spec, void *field, const char *text)
@@ -74,10 +74,10 @@ static const char *parse_time(const struct option_spec *spec, void *field, const
     int64_t *time = field;
     if (av_parse_time(time, clean, true) < 0 || *time < spec->min || *time > INT32_MAX * SECOND)
         return spec->min ? "a time above zero, such as 2.5 or 1:30" : "a time such as 2.5 or 1:30";
-    return NULL;
+    return nullptr;
 }
 
-static const char *parse_bytes(av_unused const struct option_spec *spec, void *field,
+static const char *parse_bytes([[maybe_unused]] const struct option_spec *spec, void *field,
                                const char *text)
 {
     /* FFmpeg's parser takes "m" for a thousandth, and "B" for eight bits. */
@@ -88,18 +88,18 @@ static const char *parse_bytes(av_unused const struct option_spec *spec, void *f
     if (*end || strlen(text) > strlen(clean) + 1 || !(bytes >= 1e6 && bytes <= 1e15))
         return "a size from 1M up, such as 500M or 4G";
     *(int64_t *)field = (int64_t)bytes;
-    return NULL;
+    return nullptr;
 }
 
-static const char *parse_part(av_unused const struct option_spec *spec, void *field,
+static const char *parse_part([[maybe_unused]] const struct option_spec *spec, void *field,
                               const char *text)
 {
-    char *slash, *end = NULL;
+    char *slash, *end = nullptr;
     long number = strtol(text, &slash, 10), count = *slash == '/' ? strtol(slash + 1, &end, 10) : 0;
     if (number < 1 || number > count || count > MAX_PARTS || *end)
         return "K/N such as 2/8, with K from 1 to N, and N up to " AV_STRINGIFY(MAX_PARTS);
     *(struct fraction *)field = (struct fraction){ (int)number, (int)count };
-    return NULL;
+    return nullptr;
 }
 
 static const char *parse_size(const struct option_spec *spec, void *field, const char *text)
@@ -126,19 +126,19 @@ static const char *parse_pixel_format(const struct option_spec *spec, void *fiel
     return parse_text(spec, field, text);
 }
 
-static const char *parse_chain(av_unused const struct option_spec *spec, void *field,
+static const char *parse_chain([[maybe_unused]] const struct option_spec *spec, void *field,
                                const char *text)
 {
     char **chain = field;
     if (!*text)
-        return NULL;
+        return nullptr;
     char *joined = *chain ? av_asprintf("%s,%s", *chain, text) : av_strdup(text);
     av_free(*chain);
     *chain = joined;
-    return joined ? NULL : out_of_memory;
+    return joined ? nullptr : out_of_memory;
 }
 
-static const char *parse_pair(av_unused const struct option_spec *spec, void *field,
+static const char *parse_pair([[maybe_unused]] const struct option_spec *spec, void *field,
                               const char *text)
 {
     const char *equals = strchr(text, '=');
@@ -146,14 +146,14 @@ static const char *parse_pair(av_unused const struct option_spec *spec, void *fi
         return "KEY=VALUE";
     char *key = av_strndup(text, equals - text);
     return !key || av_dict_set(field, key, equals + 1, AV_DICT_DONT_STRDUP_KEY) < 0 ? out_of_memory
-                                                                                    : NULL;
+                                                                                    : nullptr;
 }
 
 /* Short for -E NAME=VALUE. */
 static const char *parse_encoder_option(const struct option_spec *spec, void *field,
                                         const char *text)
 {
-    return av_dict_set(field, spec->name, text, 0) < 0 ? out_of_memory : NULL;
+    return av_dict_set(field, spec->name, text, 0) < 0 ? out_of_memory : nullptr;
 }
 
 #define INTO(field, parser) .offset = offsetof(struct options, field), .parse = (parser)
@@ -165,84 +165,84 @@ static const struct option_spec specs[] = {
 
     { "Output", 'o', "output", "OUTPUT", "a file, an image pattern, a V4L2 device, a URL, or - for Y4M",
       INTO(output, parse_text) },
-    { NULL, 'y', "overwrite", NULL, "replace the output if it exists",
+    { nullptr, 'y', "overwrite", nullptr, "replace the output if it exists",
       INTO(overwrite, parse_flag) },
-    { NULL, 0, "format", "NAME", "the FFmpeg muxer, if the name does not say; null discards",
+    { nullptr, 0, "format", "NAME", "the FFmpeg muxer, if the name does not say; null discards",
       INTO(format, parse_text) },
-    { NULL, 0, "check", "FILE", "compare each frame with the checksums from -o FILE.framemd5",
+    { nullptr, 0, "check", "FILE", "compare each frame with the checksums from -o FILE.framemd5",
       INTO(check, parse_text) },
-    { NULL, 0, "preview", NULL, "show the window as well as writing the output",
+    { nullptr, 0, "preview", nullptr, "show the window as well as writing the output",
       INTO(preview, parse_flag) },
-    { NULL, 0, "no-metadata", NULL, "leave out the source's tags",
+    { nullptr, 0, "no-metadata", nullptr, "leave out the source's tags",
       INTO(no_metadata, parse_flag) },
 
     { "Encoder", 'c', "codec", "NAME", "any FFmpeg video encoder (default: to suit the output)",
       INTO(codec, parse_text) },
-    { NULL, 0, "crf", "N", "quality: lower is better and larger",
+    { nullptr, 0, "crf", "N", "quality: lower is better and larger",
       INTO(encoder_options, parse_encoder_option) },
-    { NULL, 0, "preset", "NAME", "speed against size, such as veryfast or slow",
+    { nullptr, 0, "preset", "NAME", "speed against size, such as veryfast or slow",
       INTO(encoder_options, parse_encoder_option) },
-    { NULL, 0, "lossless", NULL, "keep every filtered sample exactly",
+    { nullptr, 0, "lossless", nullptr, "keep every filtered sample exactly",
       INTO(lossless, parse_flag) },
-    { NULL, 'E', "encoder-option", "KEY=VALUE", "any other option of the encoder; may repeat",
+    { nullptr, 'E', "encoder-option", "KEY=VALUE", "any other option of the encoder; may repeat",
       INTO(encoder_options, parse_pair) },
 
     { "Input", 0, "start", "TIME", "begin this long after the first frame, as 2.5 or 1:30",
       INTO(start, parse_time) },
-    { NULL, 0, "duration", "TIME", "stop after this long",
+    { nullptr, 0, "duration", "TIME", "stop after this long",
       INTO(duration, parse_time), .min = 1 },
-    { NULL, 0, "frames", "N", "stop after this many frames",
+    { nullptr, 0, "frames", "N", "stop after this many frames",
       INTO(frames, parse_number), .min = 1, .max = INT32_MAX },
-    { NULL, 0, "loop", NULL, "repeat a file",
+    { nullptr, 0, "loop", nullptr, "repeat a file",
       INTO(loop, parse_flag) },
-    { NULL, 0, "live", NULL, "treat the input as live: drop frames rather than fall behind",
+    { nullptr, 0, "live", nullptr, "treat the input as live: drop frames rather than fall behind",
       INTO(live, parse_flag) },
-    { NULL, 0, "input-format", "NAME", "the FFmpeg demuxer, such as rawvideo",
+    { nullptr, 0, "input-format", "NAME", "the FFmpeg demuxer, such as rawvideo",
       INTO(input_format, parse_text) },
-    { NULL, 0, "size", "WxH", "frame size of a camera or raw input",
+    { nullptr, 0, "size", "WxH", "frame size of a camera or raw input",
       INTO(size, parse_size) },
-    { NULL, 0, "rate", "FPS", "frame rate of a camera, raw input or images",
+    { nullptr, 0, "rate", "FPS", "frame rate of a camera, raw input or images",
       INTO(rate, parse_rate) },
-    { NULL, 0, "pixel-format", "NAME", "pixel format of a camera or raw input",
+    { nullptr, 0, "pixel-format", "NAME", "pixel format of a camera or raw input",
       INTO(pixel_format, parse_pixel_format) },
-    { NULL, 'I', "input-option", "KEY=VALUE", "any other option of the demuxer or protocol; may repeat",
+    { nullptr, 'I', "input-option", "KEY=VALUE", "any other option of the demuxer or protocol; may repeat",
       INTO(input_options, parse_pair) },
 
     { "Hardware", 0, "backend", "auto|cuda|opencl|cpu", "where to filter; the result is the same on each",
       INTO(backend, parse_choice) },
-    { NULL, 0, "device", "N", "which of the back end's devices, as --list-devices has them",
+    { nullptr, 0, "device", "N", "which of the back end's devices, as --list-devices has them",
       INTO(device, parse_number), .max = 1023 },
-    { NULL, 0, "threads", "N", "threads of the CPU back end (default: one for each core)",
+    { nullptr, 0, "threads", "N", "threads of the CPU back end (default: one for each core)",
       INTO(threads, parse_number), .max = 1024 },
-    { NULL, 0, "isa", "NAME", "the CPU's instruction set: baseline, avx2 or avx512",
+    { nullptr, 0, "isa", "NAME", "the CPU's instruction set: baseline, avx2 or avx512",
       INTO(isa, parse_text) },
-    { NULL, 0, "ingest", "auto|bgr", "bgr sends any source through 8-bit BGR, as RGB sources go",
+    { nullptr, 0, "ingest", "auto|bgr", "bgr sends any source through 8-bit BGR, as RGB sources go",
       INTO(ingest, parse_choice) },
-    { NULL, 0, "decoder", "auto|software|nvdec", "what decodes; auto uses NVDEC where the frames are the same",
+    { nullptr, 0, "decoder", "auto|software|nvdec", "what decodes; auto uses NVDEC where the frames are the same",
       INTO(decoder, parse_choice) },
-    { NULL, 0, "decoders", "N", "decoders to run side by side (default: as many as help)",
+    { nullptr, 0, "decoders", "N", "decoders to run side by side (default: as many as help)",
       INTO(decoders, parse_number), .min = 1, .max = 64 },
-    { NULL, 0, "decode-memory", "SIZE", "what they may use (default: 2G, and a quarter of the GPU's)",
+    { nullptr, 0, "decode-memory", "SIZE", "what they may use (default: 2G, and a quarter of the GPU's)",
       INTO(decode_memory, parse_bytes) },
 
     { "Many machines", 0, "part", "K/N", "do the Kth of N slices of the job, and write it as a part",
       INTO(part, parse_part) },
-    { NULL, 0, "join", NULL, "the inputs are all the parts of a job: put them together",
+    { nullptr, 0, "join", nullptr, "the inputs are all the parts of a job: put them together",
       INTO(join, parse_flag) },
 
-    { "Information", 0, "stats", NULL, "print the time spent in each stage",
+    { "Information", 0, "stats", nullptr, "print the time spent in each stage",
       INTO(stats, parse_flag) },
-    { NULL, 'q', "quiet", NULL, "print only errors",
+    { nullptr, 'q', "quiet", nullptr, "print only errors",
       INTO(quiet, parse_flag) },
-    { NULL, 'v', "verbose", NULL, "print FFmpeg's log as well",
+    { nullptr, 'v', "verbose", nullptr, "print FFmpeg's log as well",
       INTO(verbose, parse_flag) },
-    { NULL, 'h', "help", NULL, "print this; --help FILTER prints a filter's options",
+    { nullptr, 'h', "help", nullptr, "print this; --help FILTER prints a filter's options",
       INTO(help, parse_flag) },
-    { NULL, 0, "list-filters", NULL, "print the filters",
+    { nullptr, 0, "list-filters", nullptr, "print the filters",
       INTO(list_filters, parse_flag) },
-    { NULL, 0, "list-devices", NULL, "print the back ends' devices, and the cameras",
+    { nullptr, 0, "list-devices", nullptr, "print the back ends' devices, and the cameras",
       INTO(list_devices, parse_flag) },
-    { NULL, 0, "version", NULL, "print the version",
+    { nullptr, 0, "version", nullptr, "print the version",
       INTO(version, parse_flag) },
 };
 // clang-format on
@@ -253,7 +253,7 @@ enum {
     HELP_COLUMN = 32,
 };
 
-void options_print_help(void)
+void options_print_help()
 {
     puts("usage: halo INPUT [-f CHAIN] [-o OUTPUT] [OPTION...]\n"
          "       halo --join PART... -o OUTPUT\n"
@@ -290,7 +290,7 @@ static const struct option_spec *find_spec(int code)
     for (const struct option_spec *spec = specs; spec < specs + SPEC_COUNT; spec++)
         if (code_of(spec) == code)
             return spec;
-    return NULL;
+    return nullptr;
 }
 
 /* `code` and `optarg` are as getopt has just left them, and `word` is what it read. */
@@ -369,10 +369,10 @@ int options_parse(struct options *options, int argc, char **argv)
 {
     /* "-" keeps the arguments in order, and ":" tells a missing value from an unknown option. */
     char letters[3 + 2 * SPEC_COUNT] = "-:";
-    struct option long_options[SPEC_COUNT + 1] = { 0 };
+    struct option long_options[SPEC_COUNT + 1] = {};
     for (const struct option_spec *spec = specs; spec < specs + SPEC_COUNT; spec++) {
         long_options[spec - specs] =
-            (struct option){ spec->name, spec->value ? required_argument : no_argument, NULL,
+            (struct option){ spec->name, spec->value ? required_argument : no_argument, nullptr,
                              code_of(spec) };
         if (spec->letter)
             av_strlcatf(letters, sizeof letters, "%c%s", spec->letter, spec->value ? ":" : "");
@@ -381,7 +381,7 @@ int options_parse(struct options *options, int argc, char **argv)
     *options = (struct options){ .inputs = av_calloc(argc, sizeof *options->inputs) };
     int err = options->inputs ? 0 : AVERROR(ENOMEM);
     for (int word = 1, code;
-         err >= 0 && (code = getopt_long(argc, argv, letters, long_options, NULL)) >= 0;
+         err >= 0 && (code = getopt_long(argc, argv, letters, long_options, nullptr)) >= 0;
          word = optind)
         err = take(options, code, argv[word]);
     for (; err >= 0 && optind < argc; optind++) { /* what follows "--" */

@@ -2,12 +2,11 @@
 #ifndef HALO_CLI_OPTIONS_H
 #define HALO_CLI_OPTIONS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include <libavutil/dict.h>
 
-/* Strings point into argv, but for `filters`. What was not given is NULL, zero or false. */
+/* Strings point into argv, but for `filters`. What was not given is nullptr, zero or false. */
 struct options {
     const char *input;   /* the first of these */
     const char **inputs; /* only --join takes several */
@@ -46,6 +45,6 @@ int options_parse(struct options *options, int argc, char **argv);
 void options_free(struct options *options);
 
 bool options_ask_for_information(const struct options *options);
-void options_print_help(void);
+void options_print_help();
 
 #endif

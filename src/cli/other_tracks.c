@@ -16,7 +16,7 @@ int copy_other_tracks(struct survey *survey, int64_t start, const struct cut *cu
 {
     if (!wants_other_tracks(survey))
         return 0;
-    struct source *source = NULL;
+    struct source *source = nullptr;
     AVPacket *packet = av_packet_alloc();
     int result = packet ? survey_open(survey, &source, start) : AVERROR(ENOMEM);
     int64_t position = INT64_MIN, last = av_sat_add64(cut->end, LONGEST_LAG);

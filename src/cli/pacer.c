@@ -5,7 +5,7 @@
 #include "cli/stop.h"
 #include "io/timing.h"
 
-#define LONGEST_NAP (50 * MILLISECOND)
+static constexpr int64_t LONGEST_NAP = 50 * MILLISECOND;
 
 void pacer_wait(struct pacer *pacer, int64_t time)
 {

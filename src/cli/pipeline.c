@@ -10,11 +10,12 @@
 #include "cli/viewer.h"
 #include "io/timing.h"
 
-#define TICK (20 * MILLISECOND)
-#define PROGRESS_INTERVAL (200 * MILLISECOND)
-#define RECORDING_BACKLOG (3 * SECOND)
-#define WATCHING_BACKLOG (SECOND / 2)
-#define TIME_TO_DRAIN (250 * MILLISECOND) /* for a recording, once it is told to stop */
+static constexpr int64_t TICK = 20 * MILLISECOND;
+static constexpr int64_t PROGRESS_INTERVAL = 200 * MILLISECOND;
+static constexpr int64_t RECORDING_BACKLOG = 3 * SECOND;
+static constexpr int64_t WATCHING_BACKLOG = SECOND / 2;
+static constexpr int64_t TIME_TO_DRAIN =
+    250 * MILLISECOND; /* for a recording, once it is told to stop */
 
 enum {
     FRAMES_AHEAD = 3,
@@ -86,7 +87,7 @@ static void init_queues(struct pipeline *pipeline)
 
 static struct queue *queue_if(struct pipeline *pipeline, enum queue_name name, bool used)
 {
-    return used ? &pipeline->queues[name] : NULL;
+    return used ? &pipeline->queues[name] : nullptr;
 }
 
 static void cancel(struct pipeline *pipeline)
@@ -130,7 +131,7 @@ static int decode(struct pipeline *pipeline)
         .frames = job->options->frames,
         .first_frame = job->first_frame,
         .rebase = job->options->start || job->live,
-        .slice = job->options->part.count ? &job->slice : NULL,
+        .slice = job->options->part.count ? &job->slice : nullptr,
         .cut = &job->cut,
         .output = &pipeline->queues[DECODED],
     };
@@ -229,14 +230,14 @@ static void *work(void *opaque)
     pipeline->stats->busy[stage] += av_gettime_relative() - began - queue_time_waited();
     worker->done = true;
     sem_post(&pipeline->worker_done);
-    return NULL;
+    return nullptr;
 }
 
 static void start(struct pipeline *pipeline, enum stage stage, int (*run)(struct pipeline *))
 {
     struct worker *worker = &pipeline->workers[stage];
     *worker = (struct worker){ .pipeline = pipeline, .run = run };
-    int err = AVERROR(pthread_create(&worker->thread, NULL, work, worker));
+    int err = AVERROR(pthread_create(&worker->thread, nullptr, work, worker));
     worker->running = err >= 0;
     if (err < 0)
         settle(pipeline, stage, err);
@@ -249,7 +250,7 @@ static bool reap(struct pipeline *pipeline)
     for (int stage = 0; stage < STAGE_COUNT; stage++) {
         struct worker *worker = &pipeline->workers[stage];
         if (worker->running && worker->done) {
-            pthread_join(worker->thread, NULL);
+            pthread_join(worker->thread, nullptr);
             worker->running = false;
         }
         bool blocks = stage == STAGE_WRITE ? stop_requested()
@@ -376,7 +377,7 @@ int pipeline_run(struct job *job, struct stats *stats)
     pipeline.interrupted = !job->live && (job->writes ? stop_requested() : stop_was_signalled());
     start(&pipeline, STAGE_WRITE, finish_output);
     supervise(&pipeline);
-    report_status(NULL);
+    report_status(nullptr);
 
     for (int i = 0; i < QUEUE_COUNT; i++)
         queue_destroy(&pipeline.queues[i]);

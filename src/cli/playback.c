@@ -6,7 +6,7 @@
 #include "io/timing.h"
 
 /* A file drops no frames. One that is later than this holds the clock back instead. */
-#define MAX_LATENESS (80 * MILLISECOND)
+static constexpr int64_t MAX_LATENESS = 80 * MILLISECOND;
 
 static void fetch(struct playback *playback)
 {
@@ -47,7 +47,7 @@ bool playback_advance(struct playback *playback)
         return false;
     item_free(&playback->current);
     playback->current = playback->next;
-    playback->next = (struct item){ 0 };
+    playback->next = (struct item){};
     playback->stepping = false;
 
     int64_t position = playback->current.position;

@@ -7,7 +7,7 @@
 /* The owner sets the first group of fields, and zeroes the rest. */
 struct playback {
     struct queue *frames;
-    struct queue *seeks;   /* NULL if the input cannot seek */
+    struct queue *seeks;   /* nullptr if the input cannot seek */
     struct queue *packets; /* emptied by a seek, so that it takes effect at once */
     bool live;             /* show each frame as soon as it comes */
 

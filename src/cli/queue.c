@@ -13,7 +13,7 @@ struct queue_node {
     struct item item;
 };
 
-static _Thread_local int64_t time_waited;
+static thread_local int64_t time_waited;
 
 void item_free(struct item *item)
 {
@@ -118,7 +118,7 @@ int queue_push(struct queue *queue, struct item *item)
     } else if (queue->params.wake) {
         queue->params.wake();
     }
-    *item = (struct item){ 0 };
+    *item = (struct item){};
     return err;
 }
 
@@ -167,7 +167,7 @@ int64_t queue_dropped_frames(struct queue *queue)
     return dropped;
 }
 
-int64_t queue_time_waited(void)
+int64_t queue_time_waited()
 {
     return time_waited;
 }

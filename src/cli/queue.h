@@ -3,7 +3,6 @@
 #define HALO_CLI_QUEUE_H
 
 #include <pthread.h>
-#include <stdbool.h>
 
 #include <libavcodec/packet.h>
 #include <libavutil/frame.h>
@@ -78,6 +77,6 @@ int queue_packet_count(struct queue *queue);
 int64_t queue_dropped_frames(struct queue *queue);
 
 /* How long the calling thread has slept in all queues. */
-int64_t queue_time_waited(void);
+int64_t queue_time_waited();
 
 #endif

@@ -58,7 +58,7 @@ static int read_one(const struct read_stage *stage, struct pacer *pacer)
 
 int run_read_stage(const struct read_stage *stage)
 {
-    struct pacer pacer = { 0 };
+    struct pacer pacer = {};
     int err = 0;
     while (err >= 0) {
         err = read_one(stage, &pacer);

@@ -72,7 +72,7 @@ int soundtrack_play(struct soundtrack *sound, int64_t position, unsigned serial,
         else if (llabs(early) < TOLERANCE / 4)
             sound->correcting = false;
 
-        int16_t chunk[CHUNK * SPEAKER_CHANNELS] = { 0 };
+        int16_t chunk[CHUNK * SPEAKER_CHANNELS] = {};
         int count = FFMIN(ready, CHUNK);
         if (sound->correcting && early > 0) {
             speaker_play(&sound->speaker, chunk, (int)FFMIN(early, CHUNK));

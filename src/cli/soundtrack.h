@@ -10,7 +10,7 @@
 
 /* Zero-initialise it. */
 struct soundtrack {
-    struct queue *packets; /* NULL if there is nothing to play */
+    struct queue *packets; /* nullptr if there is nothing to play */
     struct audio_decoder decoder;
     struct speaker speaker;
     unsigned serial; /* of the last seek to have come through */

@@ -4,7 +4,7 @@
 #include "io/input/catalog.h"
 #include "io/timing.h"
 
-#define LONGEST_SNAP (100 * MILLISECOND)
+static constexpr int64_t LONGEST_SNAP = 100 * MILLISECOND;
 
 /* These bound memory when the main track starts long after the others, or ends long before. */
 enum {
@@ -180,7 +180,7 @@ int span_add(struct span *span, struct item *item)
         return AVERROR(ENOMEM);
     }
     span->held_frames += item->kind == ITEM_FRAME;
-    *item = (struct item){ 0 };
+    *item = (struct item){};
     if (span->held_count <= MAX_HELD && span->held_frames <= MAX_HELD_FRAMES)
         return 0;
     span->begun |= !span->rebase; /* a main track that is this late cannot begin before zero */

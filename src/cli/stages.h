@@ -1,5 +1,6 @@
 /* The four stages. Each runs on its own thread until its input ends, and knows only its queues.
- * It returns AVERROR_EXIT if it was told to stop, which is no failure. Optional queues are NULL. */
+ * It returns AVERROR_EXIT if it was told to stop, which is no failure. Optional queues are nullptr.
+ */
 #ifndef HALO_CLI_STAGES_H
 #define HALO_CLI_STAGES_H
 

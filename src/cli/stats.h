@@ -3,7 +3,6 @@
 #define HALO_CLI_STATS_H
 
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "halo.h"

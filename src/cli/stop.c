@@ -8,28 +8,28 @@
 #include "io/timing.h"
 
 /* Some launchers signal both the process and its group, which is still one request. */
-#define SAME_REQUEST (200 * MILLISECOND)
+static constexpr int64_t SAME_REQUEST = 200 * MILLISECOND;
 
 static _Atomic int64_t requested_at;
 static atomic_bool signalled;
 
-void stop_request(void)
+void stop_request()
 {
     int64_t never = 0;
     atomic_compare_exchange_strong(&requested_at, &never, av_gettime_relative());
 }
 
-bool stop_requested(void)
+bool stop_requested()
 {
     return requested_at;
 }
 
-bool stop_was_signalled(void)
+bool stop_was_signalled()
 {
     return signalled;
 }
 
-int64_t stop_age(void)
+int64_t stop_age()
 {
     return requested_at ? av_gettime_relative() - requested_at : -1;
 }
@@ -46,15 +46,15 @@ static void on_signal(int number)
     stop_request();
 }
 
-void stop_install_handlers(void)
+void stop_install_handlers()
 {
     /* Without SA_RESTART, so that a signal ends a blocking call. */
     const struct sigaction action = { .sa_handler = on_signal };
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGUSR1, &action, NULL);
+    sigaction(SIGINT, &action, nullptr);
+    sigaction(SIGTERM, &action, nullptr);
+    sigaction(SIGUSR1, &action, nullptr);
     if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* nohup asks for it to be ignored */
-        sigaction(SIGHUP, &action, NULL);
+        sigaction(SIGHUP, &action, nullptr);
 
     /* A closed pipe or a file size limit then shows as a write that fails. */
     signal(SIGPIPE, SIG_IGN);

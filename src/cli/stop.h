@@ -3,18 +3,17 @@
 #define HALO_CLI_STOP_H
 
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Turns SIGINT, SIGTERM and SIGHUP into a request. A second Ctrl-C ends the process at once. */
-void stop_install_handlers(void);
+void stop_install_handlers();
 
-void stop_request(void);
-bool stop_requested(void);
-bool stop_was_signalled(void);
+void stop_request();
+bool stop_requested();
+bool stop_was_signalled();
 
 /* Microseconds since the request, or -1. */
-int64_t stop_age(void);
+int64_t stop_age();
 
 /* Breaks a thread out of a blocking system call, so that FFmpeg looks at its interrupt callback. */
 void stop_nudge(pthread_t thread);

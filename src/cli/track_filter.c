@@ -80,7 +80,7 @@ int track_filter_emit_one(struct track_filter *filter)
     return err < 0 ? err : 1;
 }
 
-/* NULL ends the stream. */
+/* nullptr ends the stream. */
 static int send_job(struct track_filter *filter, const struct halo_job *job)
 {
     struct halo_error error;
@@ -97,7 +97,7 @@ int track_filter_finish(struct track_filter *filter)
 {
     if (!filter->chain)
         return 0;
-    int err = send_job(filter, NULL);
+    int err = send_job(filter, nullptr);
     while (err >= 0 && (err = track_filter_emit_one(filter)) > 0)
         continue;
     halo_chain_close(&filter->chain);
@@ -132,7 +132,7 @@ static int open_chain(struct track_filter *filter, const struct item *item,
         .region_width = item->region_width,
         .region_height = item->region_height,
         .read_mask = mask_read,
-        .output_pixel_format = filter->packed == working ? NULL : av_get_pix_fmt_name(wanted),
+        .output_pixel_format = filter->packed == working ? nullptr : av_get_pix_fmt_name(wanted),
     };
     int status;
     do {
@@ -200,7 +200,7 @@ static int start_job(struct track_filter *filter, struct item *item)
                            });
     /* After a failure too, since the device may have begun on the job. */
     av_fifo_write(filter->in_flight, item, 1);
-    *item = (struct item){ 0 };
+    *item = (struct item){};
     return err;
 }
 

@@ -47,7 +47,7 @@ static int keep_frame(void *frame, struct item *filtered)
 static int filter_alone(const struct tuner *tuner, const struct halo_filters *filters,
                         const struct item *shown, AVFrame **frame)
 {
-    struct track_filter *filter = NULL;
+    struct track_filter *filter = nullptr;
     struct track_filter_params params = {
         .hardware = &tuner->job->hardware,
         .emit = keep_frame,
@@ -78,7 +78,7 @@ int tuner_refresh(const struct tuner *tuner, struct item *shown)
 static bool can_work(const struct tuner *tuner, const struct halo_filters *filters,
                      const struct item *shown, struct halo_error *why)
 {
-    AVFrame *trial = NULL;
+    AVFrame *trial = nullptr;
     int err = filter_alone(tuner, filters, shown, &trial);
     av_frame_free(&trial);
     if (err < 0)
@@ -89,8 +89,8 @@ static bool can_work(const struct tuner *tuner, const struct halo_filters *filte
 bool tuner_step(struct tuner *tuner, int direction, const struct item *shown,
                 struct halo_error *why)
 {
-    char *text = NULL;
-    struct halo_filters *filters = NULL;
+    char *text = nullptr;
+    struct halo_filters *filters = nullptr;
     struct item change = { .kind = ITEM_FILTERS, .serial = tuner->serial + 1 };
     tuner->active = true;
     bool changes = halo_filters_step(&text, current_filters(tuner), tuner->selected, direction,
@@ -115,8 +115,8 @@ void tuner_close(struct tuner *tuner)
     char *quoted;
     bool worth_saying = tuner->text || (tuner->job && !tuner->job->options->quiet);
     if (worth_saying &&
-        av_escape(&quoted, tuner_chain(tuner), NULL, AV_ESCAPE_MODE_QUOTE, 0) >= 0) {
-        report_status(NULL);
+        av_escape(&quoted, tuner_chain(tuner), nullptr, AV_ESCAPE_MODE_QUOTE, 0) >= 0) {
+        report_status(nullptr);
         fprintf(stderr, "halo: -f %s\n", quoted); /* whole and unaltered, to be pasted */
         av_free(quoted);
     }

@@ -11,8 +11,8 @@
 #include "cli/tuner.h"
 #include "io/timing.h"
 
-#define SEEK_STEP (5 * SECOND)
-#define NOTICE_TIME (2 * SECOND)
+static constexpr int64_t SEEK_STEP = 5 * SECOND;
+static constexpr int64_t NOTICE_TIME = 2 * SECOND;
 
 struct viewer {
     struct viewer_params params;
@@ -32,7 +32,7 @@ struct viewer {
     double interval, delay; /* smoothed, in microseconds */
 };
 
-static void announce(struct viewer *viewer, const char *format, ...) av_printf_format(2, 3);
+[[gnu::format(printf, 2, 3)]] static void announce(struct viewer *viewer, const char *format, ...);
 
 static void announce(struct viewer *viewer, const char *format, ...)
 {
@@ -61,14 +61,14 @@ static int refresh_if_paused(struct viewer *viewer)
 
 /* ---- Keys ---- */
 
-static int toggle_pause(struct viewer *viewer, av_unused int direction)
+static int toggle_pause(struct viewer *viewer, [[maybe_unused]] int direction)
 {
     playback_set_paused(&viewer->playback, !viewer->playback.paused);
     soundtrack_hush(&viewer->sound);
     return 0;
 }
 
-static int step(struct viewer *viewer, av_unused int direction)
+static int step(struct viewer *viewer, [[maybe_unused]] int direction)
 {
     playback_step(&viewer->playback);
     soundtrack_hush(&viewer->sound);
@@ -104,13 +104,13 @@ static int step_setting(struct viewer *viewer, int direction)
     return refresh_if_paused(viewer);
 }
 
-static int toggle_full_screen(struct viewer *viewer, av_unused int direction)
+static int toggle_full_screen(struct viewer *viewer, [[maybe_unused]] int direction)
 {
     window_toggle_full_screen(viewer->screen.window);
     return 0;
 }
 
-static int toggle_mute(struct viewer *viewer, av_unused int direction)
+static int toggle_mute(struct viewer *viewer, [[maybe_unused]] int direction)
 {
     viewer->muted = !viewer->muted;
     soundtrack_hush(&viewer->sound);
@@ -118,33 +118,33 @@ static int toggle_mute(struct viewer *viewer, av_unused int direction)
     return 0;
 }
 
-static int toggle_bypass(struct viewer *viewer, av_unused int direction)
+static int toggle_bypass(struct viewer *viewer, [[maybe_unused]] int direction)
 {
     viewer->bypass = !viewer->bypass;
     return 0;
 }
 
-static int toggle_split(struct viewer *viewer, av_unused int direction)
+static int toggle_split(struct viewer *viewer, [[maybe_unused]] int direction)
 {
     viewer->split = !viewer->split;
     viewer->bypass = false;
     return 0;
 }
 
-static int toggle_overlay(struct viewer *viewer, av_unused int direction)
+static int toggle_overlay(struct viewer *viewer, [[maybe_unused]] int direction)
 {
     viewer->shows_overlay = !viewer->shows_overlay;
     return 0;
 }
 
-static int toggle_keys(struct viewer *viewer, av_unused int direction)
+static int toggle_keys(struct viewer *viewer, [[maybe_unused]] int direction)
 {
     viewer->shows_keys = !viewer->shows_keys;
     return 0;
 }
 
 /* Always the filtered frame, whatever the window shows. A failure here does not end the job. */
-static int save_frame(struct viewer *viewer, av_unused int direction)
+static int save_frame(struct viewer *viewer, [[maybe_unused]] int direction)
 {
     char name[32];
     int number = 0;
@@ -162,7 +162,7 @@ static int save_frame(struct viewer *viewer, av_unused int direction)
     return 0;
 }
 
-static int quit(av_unused struct viewer *viewer, av_unused int direction)
+static int quit([[maybe_unused]] struct viewer *viewer, [[maybe_unused]] int direction)
 {
     return VIEWER_QUIT;
 }
@@ -249,7 +249,7 @@ static int draw(struct viewer *viewer)
     if (viewer->shows_overlay && !viewer->shows_keys)
         describe_state(viewer, &top);
     scene.top_text = top.str;
-    scene.bottom_text = viewer->notice_until ? viewer->notice : viewer->bypass ? "bypass" : NULL;
+    scene.bottom_text = viewer->notice_until ? viewer->notice : viewer->bypass ? "bypass" : nullptr;
     window_draw(viewer->screen.window, &scene);
     viewer->needs_drawing = false;
     return err;

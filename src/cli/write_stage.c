@@ -29,7 +29,7 @@ static int show_context(struct sink *output, const struct item *item)
 
 int run_write_stage(const struct write_stage *stage)
 {
-    struct pacer pacer = { 0 };
+    struct pacer pacer = {};
     int result = 0;
     for (struct item item; result == 0 && queue_pop(stage->input, &item, true) >= 0;) {
         if (item.is_context)

@@ -39,7 +39,7 @@ int halo_chain_change(struct halo_chain *chain, const struct halo_chain_params *
         return OUT_OF_MEMORY(error);
     int status = sequencer_open(&link->sequencer, params, error);
     if (status == HALO_OK && chain->newest)
-        status = sequencer_send(&chain->newest->sequencer, NULL, error);
+        status = sequencer_send(&chain->newest->sequencer, nullptr, error);
     if (status < 0) {
         close_link(link);
         return status;
@@ -62,7 +62,7 @@ int halo_chain_open(struct halo_chain **chain, const struct halo_chain_params *p
 
 void halo_chain_close(struct halo_chain **chain)
 {
-    for (struct link *link = *chain ? (*chain)->oldest : NULL; link;)
+    for (struct link *link = *chain ? (*chain)->oldest : nullptr; link;)
         link = close_link(link);
     av_freep(chain);
 }

@@ -82,7 +82,7 @@ struct channel channel_other_frame(struct channel x, int offset, int ahead)
 
 float *channel_alloc_weights(struct channel x, size_t count)
 {
-    float *weights = x.plan->failed ? NULL : av_calloc(count, sizeof *weights);
+    float *weights = x.plan->failed ? nullptr : av_calloc(count, sizeof *weights);
     x.plan->failed = !weights;
     return weights;
 }

@@ -24,7 +24,7 @@ struct channel channel_scale(struct channel x, double gain, double bias);
 struct channel channel_constant(struct channel like, double value);
 
 /* The most frames that a window in time may span. */
-#define MAX_FRAMES 255
+constexpr int MAX_FRAMES = 255;
 
 /* gain * the weighted sum of `count` frames, from `first` after this one. */
 struct channel channel_weigh_frames(struct channel x, const double *weights, int count, int first,
@@ -53,7 +53,7 @@ int channel_radius_y(struct channel x, int luma_radius);
 /* The window is 2 * luma_radius + 1 square. */
 struct channel channel_rank(struct channel x, enum rank rank, int luma_radius);
 
-/* Zeroed floats for a pass's weights; free them with av_free. NULL marks the plan as failed. */
+/* Zeroed floats for a pass's weights; free them with av_free. nullptr marks the plan as failed. */
 float *channel_alloc_weights(struct channel x, size_t count);
 
 #endif

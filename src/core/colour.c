@@ -1,10 +1,10 @@
 #include "core/colour.h"
 
-#define KR 0.2126
-#define KB 0.0722
-#define KG (1 - KR - KB)
-#define U_SPAN (2 * (1 - KB))
-#define V_SPAN (2 * (1 - KR))
+static constexpr double KR = 0.2126;
+static constexpr double KB = 0.0722;
+static constexpr double KG = 1 - KR - KB;
+static constexpr double U_SPAN = 2 * (1 - KB);
+static constexpr double V_SPAN = 2 * (1 - KR);
 
 static const double to_yuv[3][3] = {
     { KR, KG, KB },
@@ -67,9 +67,8 @@ static int weigh_row_pair(float *weights, int output, const void *field)
     return 2 * output;
 }
 
-static int weigh_left_sited(float *weights, int output, const void *unused)
+static int weigh_left_sited(float *weights, int output, [[maybe_unused]] const void *unused)
 {
-    (void)unused;
     weights[0] = weights[2] = 0.25f;
     weights[1] = 0.5f;
     return 2 * output - 1;
@@ -86,5 +85,5 @@ struct channel colour_to_video(struct channel x, const struct component_layout *
     if (!target->shift_x)
         return channel_scale(x, gain, 0);
     return channel_resample(
-        x, (struct resampler){ false, target->width, 3, weigh_left_sited, NULL }, gain);
+        x, (struct resampler){ false, target->width, 3, weigh_left_sited, nullptr }, gain);
 }

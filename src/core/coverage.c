@@ -13,7 +13,7 @@ static int draw_mask(const struct raster *raster, const char *name,
 {
     if (!params->read_mask)
         return FAILURE(error, HALO_INVALID, "this program cannot read mask images");
-    struct halo_mask mask = { 0 };
+    struct halo_mask mask = {};
     struct halo_error cause = { "it cannot be read" };
     int status = params->read_mask(&mask, name, &cause);
     if (status == HALO_OK && !raster_mask(raster, mask))
@@ -26,7 +26,7 @@ static int draw_mask(const struct raster *raster, const char *name,
 static int draw_shapes(const struct raster *raster, const struct region *region,
                        struct halo_error *error)
 {
-    const char *missed = NULL;
+    const char *missed = nullptr;
     for (int i = 0; i < region->rects.count; i += 2)
         missed = raster_rect(raster, region->rects.at + i) ? missed : "a rect";
     for (int i = 0; i < region->ellipses.count; i += 2)
@@ -47,7 +47,7 @@ static int draw_shapes(const struct raster *raster, const struct region *region,
 
 static struct rect bounds_of(const struct raster *raster)
 {
-    struct rect bounds = { 0 };
+    struct rect bounds = {};
     for (int y = 0; y < raster->height; y++) {
         const uint8_t *row = raster->shares + (size_t)y * raster->width;
         struct rect span = { 0, y, raster->width, y + 1 };
@@ -101,7 +101,7 @@ void coverage_weigh(const struct coverage *coverage, struct channel x, int field
                            FFMIN(AV_CEIL_RSHIFT(pixels.y1, x.shift_y), x.height) };
     /* A field may have rows of pixels past its last row of chroma, which serves them too. */
     inside.y0 = FFMIN(inside.y0, x.height - 1);
-    blend->inside = rect_empty(pixels) ? (struct rect){ 0 } : inside;
+    blend->inside = rect_empty(pixels) ? (struct rect){} : inside;
     if (rect_empty(pixels))
         return;
 

@@ -81,7 +81,7 @@ static int open_best(struct halo_device **device, const struct halo_device_param
 int halo_device_open(struct halo_device **device, const struct halo_device_params *params,
                      struct halo_error *error)
 {
-    *device = NULL;
+    *device = nullptr;
     if (params->index < 0 || params->threads < 0)
         return FAILURE(error, HALO_INVALID, "a device number or thread count cannot be negative");
 
@@ -98,7 +98,7 @@ void halo_device_close(struct halo_device **device)
 {
     if (*device)
         (*device)->backend->close_device(*device);
-    *device = NULL;
+    *device = nullptr;
 }
 
 const struct halo_device_info *halo_device_info(const struct halo_device *device)
@@ -108,7 +108,7 @@ const struct halo_device_info *halo_device_info(const struct halo_device *device
 
 static struct halo_device_info inspect(const struct backend *backend, int index)
 {
-    struct halo_device *device = NULL;
+    struct halo_device *device = nullptr;
     struct halo_error error;
     int status = open_on(backend, &device, &(struct halo_device_params){ .index = index }, &error);
     struct halo_device_info info = { .backend = backend->name, .index = index };
@@ -151,7 +151,7 @@ void halo_host_free(struct halo_device *device, void *memory)
 
 void *halo_device_alloc(struct halo_device *device, size_t size)
 {
-    return device->backend->device_alloc ? device->backend->device_alloc(device, size) : NULL;
+    return device->backend->device_alloc ? device->backend->device_alloc(device, size) : nullptr;
 }
 
 void halo_device_free(struct halo_device *device, void *memory)

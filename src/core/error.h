@@ -3,9 +3,9 @@
 
 #include "halo.h"
 
-/* Writes the message, unless `error` is NULL. The arguments may point into the old message. */
-void error_describe(struct halo_error *error, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+/* Writes the message, unless `error` is nullptr. The arguments may point into the old message. */
+[[gnu::format(printf, 2, 3)]] void error_describe(struct halo_error *error, const char *format,
+                                                  ...);
 
 /* For `return FAILURE(...)`. A macro, so that analysers see which status comes back. */
 #define FAILURE(error, status, ...) (error_describe(error, __VA_ARGS__), (status))

@@ -12,9 +12,7 @@
 #include "core/number.h"
 
 #define REGION_OPTION(field, type, high, help)                                                     \
-    {                                                                                              \
-#field, help, offsetof(struct filter, region.field), type, { 0 }, 0, high, 0, NULL         \
-    }
+    { #field, help, offsetof(struct filter, region.field), type, {}, 0, high, 0, nullptr }
 
 static const AVOption common_options[] = {
     { "border",
@@ -30,7 +28,7 @@ static const AVOption common_options[] = {
     { "clamp", .type = AV_OPT_TYPE_CONST, { .i64 = BORDER_CLAMP }, .unit = "border" },
     { "zero", .type = AV_OPT_TYPE_CONST, { .i64 = BORDER_ZERO }, .unit = "border" },
     { "wrap", .type = AV_OPT_TYPE_CONST, { .i64 = BORDER_WRAP }, .unit = "border" },
-    TEXT_OPTION(struct filter, planes, "which planes to filter, as letters of yuva", NULL),
+    TEXT_OPTION(struct filter, planes, "which planes to filter, as letters of yuva", nullptr),
     NUMBER_OPTION(struct filter, from, "seconds from the first frame to start at", NAN, 0,
                   INFINITY),
     NUMBER_OPTION(struct filter, to, "and to stop at", NAN, 0, INFINITY),
@@ -41,7 +39,7 @@ static const AVOption common_options[] = {
     REGION_OPTION(mask, AV_OPT_TYPE_STRING, 0, "only where this image is light, or opaque"),
     REGION_OPTION(invert, AV_OPT_TYPE_BOOL, 1, "everywhere but in the region"),
     REGION_OPTION(feather, AV_OPT_TYPE_INT, 1024, "pixels beyond the region to fade out over"),
-    { 0 },
+    {},
 };
 
 const AVClass filter_class = {
@@ -80,7 +78,7 @@ int filter_init(struct filter *filter, const struct filter_type *type, struct ha
 /* Appends the names of an object's options, or with a unit, of the words that one accepts. */
 static void list_names(char *text, size_t size, const void *object, const char *unit)
 {
-    for (const AVOption *option = NULL; (option = av_opt_next(object, option));) {
+    for (const AVOption *option = nullptr; (option = av_opt_next(object, option));) {
         bool word = option->type == AV_OPT_TYPE_CONST;
         if (unit ? word && !strcmp(option->unit, unit) : !word)
             av_strlcatf(text, size, "%s%s", *text ? ", " : "", option->name);
@@ -116,15 +114,16 @@ static int parse_value(double *number, void *object, const AVOption *option, con
 int filter_set(struct filter *filter, const char *key, const char *value, struct halo_error *error)
 {
     void *object = filter->options;
-    const AVOption *option = key ? av_opt_find(object, key, NULL, 0, 0) : av_opt_next(object, NULL);
+    const AVOption *option =
+        key ? av_opt_find(object, key, nullptr, 0, 0) : av_opt_next(object, nullptr);
     if (!option && key) {
         object = filter;
-        option = av_opt_find(object, key, NULL, 0, 0);
+        option = av_opt_find(object, key, nullptr, 0, 0);
     }
     if (!option) {
         char names[256] = "";
-        list_names(names, sizeof names, filter->options, NULL);
-        list_names(names, sizeof names, filter, NULL);
+        list_names(names, sizeof names, filter->options, nullptr);
+        list_names(names, sizeof names, filter, nullptr);
         return FAILURE(error, HALO_INVALID, "no option '%.60s'; its options are %s",
                        key ? key : value, names);
     }
@@ -140,8 +139,8 @@ int filter_set(struct filter *filter, const char *key, const char *value, struct
 
 bool filter_has_switch(struct filter *filter, const char *word)
 {
-    const AVOption *option = av_opt_find(filter->options, word, NULL, 0, 0);
-    option = option ? option : av_opt_find(filter, word, NULL, 0, 0);
+    const AVOption *option = av_opt_find(filter->options, word, nullptr, 0, 0);
+    option = option ? option : av_opt_find(filter, word, nullptr, 0, 0);
     return option && option->type == AV_OPT_TYPE_BOOL;
 }
 

@@ -7,7 +7,7 @@
 #include "core/channel.h"
 #include "core/region.h"
 
-#define MAX_FILTERS 64
+constexpr int MAX_FILTERS = 64;
 
 struct filter_type {
     const char *name;
@@ -31,24 +31,16 @@ struct filter_type {
 /* Rows of an options table. `type` is the options struct, and each option is named for its field.
  */
 #define NUMBER_OPTION(type, field, help, initial, low, high)                                       \
-    {                                                                                              \
-#field, help, offsetof(type, field), AV_OPT_TYPE_DOUBLE,                                   \
-            { .dbl = (initial) }, low, high, 0, NULL                                               \
-    }
+    { #field, help,   offsetof(type, field), AV_OPT_TYPE_DOUBLE, { .dbl = (initial) }, low, high,  \
+      0,      nullptr }
 #define WHOLE_OPTION(type, field, help, initial, low, high)                                        \
-    {                                                                                              \
-#field, help, offsetof(type, field), AV_OPT_TYPE_INT,                                      \
-            { .i64 = (initial) }, low, high, 0, NULL                                               \
-    }
+    { #field, help,   offsetof(type, field), AV_OPT_TYPE_INT, { .i64 = (initial) }, low, high,     \
+      0,      nullptr }
 #define SWITCH_OPTION(type, field, help)                                                           \
-    {                                                                                              \
-#field, help, offsetof(type, field), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, 0, NULL         \
-    }
+    { #field, help, offsetof(type, field), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, 0, nullptr }
 #define TEXT_OPTION(type, field, help, initial)                                                    \
-    {                                                                                              \
-#field, help, offsetof(type, field), AV_OPT_TYPE_STRING,                                   \
-            { .str = (initial) }, 0, 0, 0, NULL                                                    \
-    }
+    { #field, help,   offsetof(type, field), AV_OPT_TYPE_STRING, { .str = (initial) }, 0, 0,       \
+      0,      nullptr }
 
 /* One filter of a chain, with the options that all filters have. */
 struct filter {
@@ -71,12 +63,12 @@ struct halo_filters {
 
 extern const AVClass filter_class;
 
-/* Ends with NULL. */
+/* Ends with nullptr. */
 extern const struct filter_type *const filter_types[];
 
 int filter_type_find(const struct filter_type **type, const char *name, struct halo_error *error);
 
-/* Call in this order, setting any number of options; a NULL key means the first. Release the
+/* Call in this order, setting any number of options; a nullptr key means the first. Release the
  * filter whether or not they succeed. */
 int filter_init(struct filter *filter, const struct filter_type *type, struct halo_error *error);
 int filter_set(struct filter *filter, const char *key, const char *value, struct halo_error *error);

@@ -57,8 +57,8 @@ static void write_filter(FILE *out, const struct filter_type *type)
 
 int halo_filters_help(char **text, const char *name, struct halo_error *error)
 {
-    *text = NULL;
-    const struct filter_type *type = NULL;
+    *text = nullptr;
+    const struct filter_type *type = nullptr;
     if (name && filter_type_find(&type, name, error) < 0)
         return HALO_INVALID;
 

@@ -29,14 +29,14 @@ static bool has_whole_samples(const AVPixFmtDescriptor *format)
 
 static const AVPixFmtDescriptor *find_supported(const char *name)
 {
-    const AVPixFmtDescriptor *format = name ? av_pix_fmt_desc_get(av_get_pix_fmt(name)) : NULL;
+    const AVPixFmtDescriptor *format = name ? av_pix_fmt_desc_get(av_get_pix_fmt(name)) : nullptr;
     int foreign = AV_PIX_FMT_FLAG_PAL | AV_PIX_FMT_FLAG_BITSTREAM | AV_PIX_FMT_FLAG_HWACCEL |
                   AV_PIX_FMT_FLAG_BAYER;
     if (!format || format->flags & foreign || !has_whole_samples(format))
-        return NULL;
+        return nullptr;
     bool interleaved_yuv = format->nb_components > 2 &&
                            !(format->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PLANAR));
-    return interleaved_yuv ? NULL : format;
+    return interleaved_yuv ? nullptr : format;
 }
 
 bool halo_pixel_format_supported(const char *pixel_format)
@@ -60,7 +60,7 @@ static const AVLumaCoefficients *matrix_named(const char *name)
 {
     int space = name ? av_color_space_from_name(name) : -1;
     bool plain = space > AVCOL_SPC_RGB && space != AVCOL_SPC_YCGCO;
-    const AVLumaCoefficients *matrix = plain ? av_csp_luma_coeffs_from_avcsp(space) : NULL;
+    const AVLumaCoefficients *matrix = plain ? av_csp_luma_coeffs_from_avcsp(space) : nullptr;
     return matrix ? matrix : av_csp_luma_coeffs_from_avcsp(AVCOL_SPC_BT709);
 }
 
@@ -89,9 +89,9 @@ int layout_describe(struct layout *layout, const struct halo_format *format,
 
     *layout = (struct layout){ .rgb = pixels->flags & AV_PIX_FMT_FLAG_RGB };
     bool full_range = layout->full_range = format->full_range || layout->rgb ||
-                                           av_strstart(pixels->name, "yuvj", NULL) ||
+                                           av_strstart(pixels->name, "yuvj", nullptr) ||
                                            pixels->flags & AV_PIX_FMT_FLAG_FLOAT;
-    const AVLumaCoefficients *matrix = matrix_named(layout->rgb ? NULL : format->matrix);
+    const AVLumaCoefficients *matrix = matrix_named(layout->rgb ? nullptr : format->matrix);
     layout->kr = av_q2d(matrix->cr);
     layout->kb = av_q2d(matrix->cb);
     int type = sample_type(pixels);
@@ -116,6 +116,7 @@ int layout_describe(struct layout *layout, const struct halo_format *format,
         describe_coding(c, source->depth, full_range || alpha, chroma ? 128 : black);
 
         layout->data_count = FFMAX(layout->data_count, source->plane + 1);
+        // NOLINTNEXTLINE(*ArrayBound): FFmpeg's formats have at most four planes
         layout->row_bytes[source->plane] = c->width * source->step;
         layout->rows[source->plane] = c->height;
     }

@@ -7,7 +7,7 @@
 #include <libavutil/common.h>
 
 /* Taps this far below the largest cannot change a result, and may be slow or missing denormals. */
-#define NEGLIGIBLE 0x1p-50
+static constexpr double NEGLIGIBLE = 0x1p-50;
 
 double taps_default_scale(const double *taps, int count)
 {
@@ -53,7 +53,7 @@ static void to_weights(float *weights, const double *taps, int count, double *ga
 /* Writes an odd count of weights with no zeros to spare at the ends, and returns their radius. */
 static int axis_weights(float *weights, const double *taps, int count, int shift, double *gain)
 {
-    double folded[MAX_UNFOLDED_TAPS + 1] = { 0 };
+    double folded[MAX_UNFOLDED_TAPS + 1] = {};
     memcpy(folded, taps, count * sizeof *taps);
     for (int i = 0; i < shift; i++)
         count = taps_fold(folded, count, 1);
@@ -105,6 +105,7 @@ static bool factor(struct taps taps, double *row, double *column)
             pivot = i;
     memcpy(row, k + pivot / taps.width * taps.width, taps.width * sizeof *k);
     for (int y = 0; y < taps.height; y++) {
+        // NOLINTNEXTLINE(*ArrayBound): the width is positive
         column[y] = k[pivot] != 0 ? k[y * taps.width + pivot % taps.width] / k[pivot] : 0;
         for (int x = 0; x < taps.width; x++) {
             double tap = k[y * taps.width + x];
@@ -120,7 +121,7 @@ static struct channel plan_dense(struct channel x, struct taps taps, double gain
     enum {
         PITCH = MAX_DENSE_SIZE + 1
     };
-    double grid[PITCH * PITCH] = { 0 };
+    double grid[PITCH * PITCH] = {};
     int width = taps.width, height = taps.height;
     for (int y = 0; y < height; y++) {
         memcpy(grid + y * PITCH, taps.values + y * taps.width, taps.width * sizeof *grid);

@@ -5,9 +5,9 @@
 
 #include "core/channel.h"
 
-#define MAX_DENSE_SIZE 63
-#define MAX_SEPARABLE_TAPS 255 /* once they are folded */
-#define MAX_UNFOLDED_TAPS 511
+constexpr int MAX_DENSE_SIZE = 63;
+constexpr int MAX_SEPARABLE_TAPS = 255; /* once they are folded */
+constexpr int MAX_UNFOLDED_TAPS = 511;
 
 struct taps {
     const double *values; /* in reading order */

@@ -31,12 +31,12 @@ static const char *read_decimal(const char *text, double *number)
 
     locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!c_locale)
-        return NULL;
+        return nullptr;
     char *end;
     *number = strtod_l(plain, &end, c_locale);
     freelocale(c_locale);
     size_t used = end - plain;
-    return used && used <= length ? after[used - 1] : NULL;
+    return used && used <= length ? after[used - 1] : nullptr;
 }
 
 const char *number_read(const char *text, double *number)
@@ -47,5 +47,5 @@ const char *number_read(const char *text, double *number)
         text = read_decimal(text + 1, &denominator);
         *number /= denominator;
     }
-    return text && isfinite(*number) ? text : NULL;
+    return text && isfinite(*number) ? text : nullptr;
 }

@@ -11,7 +11,7 @@
 static int parse_option(struct filter *filter, const char **text, bool first,
                         struct halo_error *error)
 {
-    char *key = NULL, *value = av_get_token(text, "=:,");
+    char *key = nullptr, *value = av_get_token(text, "=:,");
     if (value && **text == '=') {
         ++*text;
         key = value;
@@ -54,7 +54,7 @@ static int parse_filter(struct halo_filters *filters, const char **text, struct 
     if (filters->count == MAX_FILTERS)
         return FAILURE(error, HALO_INVALID, "a chain has at most %d filters", MAX_FILTERS);
     char *name = av_get_token(text, "=:,");
-    const struct filter_type *type = NULL;
+    const struct filter_type *type = nullptr;
     int status = name ? filter_type_find(&type, name, error) : OUT_OF_MEMORY(error);
     av_free(name);
     if (status < 0)

@@ -161,7 +161,7 @@ void plan_free(struct plan *plan)
         av_free(plan->passes[p].weights);
     av_free(plan->passes);
     av_free(plan->planes);
-    *plan = (struct plan){ 0 };
+    *plan = (struct plan){};
 }
 
 bool planes_match(const struct plane *a, const struct plane *b)

@@ -59,12 +59,12 @@ enum primitive {
     PRIMITIVE_COUNT,
 };
 
-#define MAX_OPERANDS 3
+constexpr int MAX_OPERANDS = 3;
 
 /* A tile with aprons this wide still fits the smallest GPU's shared memory. */
-#define MAX_RANK_RADIUS 15
-#define MAX_RANGE_RADIUS 20
-#define MAX_PATCH_RADIUS 5
+constexpr int MAX_RANK_RADIUS = 15;
+constexpr int MAX_RANGE_RADIUS = 20;
+constexpr int MAX_PATCH_RADIUS = 5;
 
 struct pass {
     enum primitive primitive;

@@ -113,7 +113,7 @@ static void filter_picture(struct picture *picture, const struct filter *filter,
 static int apply_filter(struct picture *pictures, int picture_count, const struct filter *filter,
                         const struct halo_chain_params *params, struct halo_error *error)
 {
-    struct coverage coverage = { 0 };
+    struct coverage coverage = {};
     struct halo_error cause;
     int status = region_is_given(&filter->region)
                      ? coverage_make(&coverage, &filter->region, params, &cause)
@@ -231,9 +231,9 @@ static int measure_reach(const struct plan *plan, struct halo_reach *widest,
     struct halo_reach *planes = av_calloc(plan->plane_count, sizeof *planes);
     if (!planes)
         return OUT_OF_MEMORY(error);
-    *widest = (struct halo_reach){ 0 };
+    *widest = (struct halo_reach){};
     for (const struct pass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++) {
-        struct halo_reach reach = { 0 };
+        struct halo_reach reach = {};
         for (int i = 0; i < pass->input_count; i++) {
             reach.before =
                 FFMAX(reach.before, planes[pass->inputs[i]].before - FFMIN(pass->first_frame, 0));
@@ -253,14 +253,14 @@ static int measure_reach(const struct plan *plan, struct halo_reach *widest,
 int halo_filters_reach(const struct halo_filters *filters, struct halo_reach *reach,
                        struct halo_error *error)
 {
-    struct plan plan = { 0 };
+    struct plan plan = {};
     struct halo_format format = { "yuva444p", 64, 64, .full_range = false };
     int status = layout_describe(&plan.input, &format, error);
     if (status < 0)
         return status;
     struct picture picture = read_picture(&plan, -1);
     for (int i = 0; i < filters->count; i++)
-        filter_picture(&picture, &filters->filters[i], &(struct coverage){ 0 });
+        filter_picture(&picture, &filters->filters[i], &(struct coverage){});
     status = plan.failed ? OUT_OF_MEMORY(error) : measure_reach(&plan, reach, error);
     plan_free(&plan);
     return status;

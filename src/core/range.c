@@ -6,7 +6,7 @@
 #include <libavutil/mem.h>
 
 /* range_weight raises to this power. */
-#define POWER 16
+static constexpr int POWER = 16;
 
 static float *add_neighbour(float *next, int x, int y, int frame, double closeness)
 {

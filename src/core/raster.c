@@ -7,7 +7,7 @@
 #include <libavutil/mem.h>
 
 /* Keeps a coordinate that scaling has nudged off a pixel's edge from taking in the next pixel. */
-#define SLACK 1e-7
+static constexpr double SLACK = 1e-7;
 
 static int first_pixel(double from, int size)
 {

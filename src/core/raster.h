@@ -6,7 +6,7 @@
 
 #include "core/region.h"
 
-#define FULL_SHARE 255
+constexpr int FULL_SHARE = 255;
 
 struct raster {
     uint8_t *shares; /* one for each pixel, with no padding */

@@ -9,8 +9,8 @@
 #include "core/error.h"
 #include "core/number.h"
 
-#define MAX_POINTS 4096
-#define MAX_COORDINATE 1e6
+static constexpr int MAX_POINTS = 4096;
+static constexpr double MAX_COORDINATE = 1e6;
 #define SPACES " \t\r\n"
 
 bool region_is_given(const struct region *region)
@@ -20,8 +20,8 @@ bool region_is_given(const struct region *region)
 
 static const char *read_coordinate(const char *text, double *number)
 {
-    text = text ? number_read(text + strspn(text, SPACES), number) : NULL;
-    return text && fabs(*number) <= MAX_COORDINATE ? text + strspn(text, SPACES) : NULL;
+    text = text ? number_read(text + strspn(text, SPACES), number) : nullptr;
+    return text && fabs(*number) <= MAX_COORDINATE ? text + strspn(text, SPACES) : nullptr;
 }
 
 /* Takes +5, -5 and, as scripts print it, +-5. */
@@ -32,14 +32,14 @@ static const char *read_offset(const char *text, double *number)
 
 static const char *read_box(const char *text, struct point *corners)
 {
-    struct point size = { 0 };
+    struct point size = {};
     text = read_coordinate(text, &size.x);
     if (!text || !(av_stristart(text, "x", &text) || av_strstart(text, "\u00D7", &text)))
-        return NULL;
+        return nullptr;
     text = read_coordinate(text, &size.y);
     text = read_offset(read_offset(text, &corners[0].x), &corners[0].y);
     corners[1] = (struct point){ corners[0].x + size.x, corners[0].y + size.y };
-    return size.x > 0 && size.y > 0 ? text : NULL;
+    return size.x > 0 && size.y > 0 ? text : nullptr;
 }
 
 static const char *read_corner(const char *text, struct point *corner)

@@ -46,7 +46,7 @@ void sequencer_close(struct sequencer *sequencer)
 static struct halo_job *job_of(const struct sequencer *sequencer, int64_t frame)
 {
     return frame >= 0 && frame < sequencer->sent ? &sequencer->jobs[frame % sequencer->job_capacity]
-                                                 : NULL;
+                                                 : nullptr;
 }
 
 static void wait_for_tick(struct sequencer *sequencer)
@@ -68,8 +68,8 @@ static void submit_tick(struct sequencer *sequencer)
     struct tick tick = {
         .number = number,
         .last_frame = sequencer->sent - 1,
-        .input = in ? &in->input : NULL,
-        .output = out ? &out->output : NULL,
+        .input = in ? &in->input : nullptr,
+        .output = out ? &out->output : nullptr,
         .jobs = sequencer->jobs,
         .job_capacity = sequencer->job_capacity,
     };

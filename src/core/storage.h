@@ -11,8 +11,8 @@ struct placement {
 };
 
 struct storage_params {
-    const int *moments; /* when each pass runs; NULL means one after another */
-    const bool *wanted; /* which planes need a place; NULL means all */
+    const int *moments; /* when each pass runs; nullptr means one after another */
+    const bool *wanted; /* which planes need a place; nullptr means all */
     int spare_bytes;    /* after each row */
 };
 

@@ -3,8 +3,8 @@
 #include <libavutil/common.h>
 
 /* Containers round times, often to the millisecond. */
-#define TIME_ROUNDING 1e-6
-#define END_ROUNDING 1.5e-3
+static constexpr double TIME_ROUNDING = 1e-6;
+static constexpr double END_ROUNDING = 1.5e-3;
 
 static bool is_in_time(const struct tick *tick, const struct pass *pass)
 {
@@ -25,7 +25,7 @@ bool tick_runs_pass(const struct tick *tick, const struct pass *pass)
 
 struct rect tick_blend_inside(const struct tick *tick, const struct pass *pass)
 {
-    return is_in_time(tick, pass) ? pass->inside : (struct rect){ 0 };
+    return is_in_time(tick, pass) ? pass->inside : (struct rect){};
 }
 
 struct history tick_history(const struct tick *tick, const struct pass *pass,

@@ -8,7 +8,7 @@
 struct tick {
     int64_t number;
     int64_t last_frame;                      /* the newest that was sent */
-    const struct halo_frame *input, *output; /* either may be NULL */
+    const struct halo_frame *input, *output; /* either may be nullptr */
 
     /* Frame n's job is at n % job_capacity, for every frame that a pass computes in this tick. */
     const struct halo_job *jobs;

@@ -11,7 +11,7 @@
 
 #include "core/error.h"
 
-#define MAX_THREADS 1024
+static constexpr int MAX_THREADS = 1024;
 
 static int choose_isa(struct cpu_device *cpu, const char *wanted, const char **name,
                       struct halo_error *error)
@@ -29,8 +29,8 @@ static int choose_isa(struct cpu_device *cpu, const char *wanted, const char **n
         { "avx2", cpu_kernels_avx2, 8,
           __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") },
 #else
-        { "avx512", NULL, 0, false },
-        { "avx2", NULL, 0, false },
+        { "avx512", nullptr, 0, false },
+        { "avx2", nullptr, 0, false },
 #endif
         { "baseline", cpu_kernels_baseline, 4, true },
     };
@@ -48,9 +48,8 @@ static int choose_isa(struct cpu_device *cpu, const char *wanted, const char **n
                    "unknown instruction set '%s'; use baseline, avx2 or avx512", wanted);
 }
 
-static int count_devices(struct halo_error *error)
+static int count_devices([[maybe_unused]] struct halo_error *error)
 {
-    (void)error;
     return 1;
 }
 
@@ -82,15 +81,13 @@ static void close_device(struct halo_device *device)
     av_free(device);
 }
 
-static void *host_alloc(struct halo_device *device, size_t size)
+static void *host_alloc([[maybe_unused]] struct halo_device *device, size_t size)
 {
-    (void)device;
     return aligned_alloc(64, FFALIGN(size, 64));
 }
 
-static void host_free(struct halo_device *device, void *memory)
+static void host_free([[maybe_unused]] struct halo_device *device, void *memory)
 {
-    (void)device;
     free(memory);
 }
 

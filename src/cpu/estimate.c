@@ -6,10 +6,11 @@
 #include <libavutil/common.h>
 #include <libavutil/mem.h>
 
-#define ROUNDOFF 0x1p-24 /* the greatest relative error of one operation on floats */
+static constexpr double ROUNDOFF =
+    0x1p-24; /* the greatest relative error of one operation on floats */
 
 /* Far below where any sum could overflow. */
-#define MAX_BOUNDED_SAMPLE 0x1p24
+static constexpr double MAX_BOUNDED_SAMPLE = 0x1p24;
 
 static int reverse_bits(int index, int length)
 {
@@ -27,7 +28,7 @@ bool estimate_make_tables(struct estimate *estimate, const struct pass *pass)
     if (!estimate->turns || !estimate->spectra)
         return false;
 
-    double cosines[MAX_TRANSFORM_LENGTH] = { 0 }, sines[MAX_TRANSFORM_LENGTH] = { 0 };
+    double cosines[MAX_TRANSFORM_LENGTH] = {}, sines[MAX_TRANSFORM_LENGTH] = {};
     for (int k = 0; k < length; k++) {
         cosines[k] = cos(2 * M_PI * k / length);
         sines[k] = sin(2 * M_PI * k / length);

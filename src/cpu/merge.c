@@ -36,15 +36,15 @@ static int slide_radius(const struct pass *slide)
     return radius;
 }
 
-/* The pass whose results this one takes, if the two are alike enough to be one, or NULL. */
+/* The pass whose results this one takes, if the two are alike enough to be one, or nullptr. */
 static const struct pass *like_pass_before(const struct plan *plan, const struct pass *pass)
 {
     int producer = pass->input_count ? plan->planes[pass->inputs[0]].producer : -1;
-    const struct pass *before = producer < 0 ? NULL : &plan->passes[producer];
+    const struct pass *before = producer < 0 ? nullptr : &plan->passes[producer];
     bool alike = before && before->primitive == pass->primitive && before->border == pass->border &&
                  before->delay == pass->delay && before->timed == pass->timed &&
                  before->from == pass->from && before->to == pass->to;
-    return alike ? before : NULL;
+    return alike ? before : nullptr;
 }
 
 /* False if memory ran out. */
@@ -91,9 +91,9 @@ bool merge_passes(struct plan *merged, const struct plan *plan)
             merge_extremes(before, pass);
         if (before && pass->primitive == PRIMITIVE_SLIDE && !merge_slides(merged, before, pass))
             return false;
-        pass->area = (struct rect){ 0 };
+        pass->area = (struct rect){};
     }
     /* Works the areas out again, and drops the passes that nothing reads now. */
-    plan_finish(merged, NULL, NULL, 0);
+    plan_finish(merged, nullptr, nullptr, 0);
     return true;
 }

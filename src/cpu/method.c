@@ -7,16 +7,16 @@
 
 #include "cpu/strip.h"
 
-#define EXACT_LIMIT 0x1p24
+static constexpr double EXACT_LIMIT = 0x1p24;
 
 /* For smaller passes, the plain kernels are faster. */
-#define MIN_BOX_RADII 6
-#define MIN_WHOLE_DENSE_RADIUS 2
+static constexpr int MIN_BOX_RADII = 6;
+static constexpr int MIN_WHOLE_DENSE_RADIUS = 2;
 #define MIN_COUNTED_RADII(lanes) ((lanes) < 16 ? 10 : 14)
 
 /* Beside a tap of the direct sum in floats. A listed tap shares no loads between rows. */
-#define WHOLE_TAP_COST 0.7
-#define LISTED_TAP_COST 2
+static constexpr double WHOLE_TAP_COST = 0.7;
+static constexpr int LISTED_TAP_COST = 2;
 
 /* The least power of two that makes whole numbers of the weights, or infinity if none is small. */
 static double whole_scale(const float *weights, int count)
@@ -82,7 +82,7 @@ static bool runs_as_box(struct method *method, const struct plan *plan, const st
 
 bool method_is_box(const struct plan *plan, const struct pass *pass)
 {
-    return runs_as_box(&(struct method){ 0 }, plan, pass);
+    return runs_as_box(&(struct method){}, plan, pass);
 }
 
 static bool sums_exactly(const struct pass *pass, struct samples samples)

@@ -17,14 +17,14 @@ enum {
     KERNEL_COUNT,
 };
 
-#define MAX_STEPS 3
+constexpr int MAX_STEPS = 3;
 
-#define MUTUAL_NEIGHBOURS 8 /* the weights of a larger window would not stay in cache */
-#define MAX_MUTUAL_REACH 4  /* within one block, and one vector */
-#define MUTUAL_PATCH_RADIUS 1
+constexpr int MUTUAL_NEIGHBOURS = 8; /* the weights of a larger window would not stay in cache */
+constexpr int MAX_MUTUAL_REACH = 4;  /* within one block, and one vector */
+constexpr int MUTUAL_PATCH_RADIUS = 1;
 
-#define MEDIAN_BINS 16
-#define HISTOGRAM_BYTES ((MEDIAN_BINS + 1) * MEDIAN_BINS) /* for each column */
+constexpr int MEDIAN_BINS = 16;
+constexpr int HISTOGRAM_BYTES = (MEDIAN_BINS + 1) * MEDIAN_BINS; /* for each column */
 
 /* One axis of a box: the taps that differ from the next, and by how much. Zero follows the last. */
 struct steps {

@@ -1,7 +1,6 @@
 #include "cpu/pool.h"
 
 #include <pthread.h>
-#include <stdbool.h>
 
 #include <libavutil/mem.h>
 
@@ -43,22 +42,22 @@ static void *work(void *opaque)
             pthread_cond_wait(&pool->work_ready, &pool->lock);
     }
     pthread_mutex_unlock(&pool->lock);
-    return NULL;
+    return nullptr;
 }
 
 struct pool *pool_open(int threads)
 {
     struct pool *pool = av_mallocz(sizeof *pool + threads * sizeof(pthread_t));
     if (!pool)
-        return NULL;
-    pthread_mutex_init(&pool->turn, NULL);
-    pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->work_ready, NULL);
-    pthread_cond_init(&pool->work_done, NULL);
+        return nullptr;
+    pthread_mutex_init(&pool->turn, nullptr);
+    pthread_mutex_init(&pool->lock, nullptr);
+    pthread_cond_init(&pool->work_ready, nullptr);
+    pthread_cond_init(&pool->work_done, nullptr);
     for (; pool->worker_count < threads - 1; pool->worker_count++) {
-        if (pthread_create(&pool->workers[pool->worker_count], NULL, work, pool)) {
+        if (pthread_create(&pool->workers[pool->worker_count], nullptr, work, pool)) {
             pool_close(pool);
-            return NULL;
+            return nullptr;
         }
     }
     return pool;
@@ -73,7 +72,7 @@ void pool_close(struct pool *pool)
     pthread_cond_broadcast(&pool->work_ready);
     pthread_mutex_unlock(&pool->lock);
     for (int i = 0; i < pool->worker_count; i++)
-        pthread_join(pool->workers[i], NULL);
+        pthread_join(pool->workers[i], nullptr);
     pthread_cond_destroy(&pool->work_done);
     pthread_cond_destroy(&pool->work_ready);
     pthread_mutex_destroy(&pool->lock);

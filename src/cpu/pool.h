@@ -7,7 +7,7 @@ struct pool;
 /* `thread` is below the pool's size, and no two tasks that run at once have the same. */
 typedef void pool_task(void *opaque, int task, int thread);
 
-/* The caller of pool_run counts as one of the threads. NULL if they cannot all be started. */
+/* The caller of pool_run counts as one of the threads. nullptr if they cannot all be started. */
 struct pool *pool_open(int threads);
 void pool_close(struct pool *pool);
 

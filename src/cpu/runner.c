@@ -133,9 +133,9 @@ static void run_band(void *opaque, int task, int thread)
     }
 }
 
-int cpu_submit(struct runner *base, const struct tick *tick, struct halo_error *error)
+int cpu_submit(struct runner *base, const struct tick *tick,
+               [[maybe_unused]] struct halo_error *error)
 {
-    (void)error;
     struct cpu_runner *runner = (struct cpu_runner *)base;
     const struct schedule *schedule = &runner->schedule;
     runner->tick = tick;
@@ -148,17 +148,14 @@ int cpu_submit(struct runner *base, const struct tick *tick, struct halo_error *
     return HALO_OK;
 }
 
-int cpu_wait(struct runner *runner, struct halo_error *error)
+int cpu_wait([[maybe_unused]] struct runner *runner, [[maybe_unused]] struct halo_error *error)
 {
-    (void)runner;
-    (void)error;
     return HALO_OK;
 }
 
 int cpu_open_runner(struct runner **base, struct halo_device *device, const struct plan *plan,
-                    int frames_in_flight, struct halo_error *error)
+                    [[maybe_unused]] int frames_in_flight, struct halo_error *error)
 {
-    (void)frames_in_flight;
     struct machine machine = ((struct cpu_device *)device)->machine;
     int threads = machine.threads;
     struct cpu_runner *runner = av_mallocz(sizeof *runner);
@@ -177,7 +174,7 @@ int cpu_open_runner(struct runner **base, struct halo_device *device, const stru
     size_t installed = (size_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     /* The kernel would promise more than it has, and kill the process partway through. */
     void *memory = needed > installed ? MAP_FAILED
-                                      : mmap(NULL, needed, PROT_READ | PROT_WRITE,
+                                      : mmap(nullptr, needed, PROT_READ | PROT_WRITE,
                                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         return FAILURE(error, HALO_NO_MEMORY,

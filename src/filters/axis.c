@@ -9,7 +9,7 @@
 
 int axis_parse(struct axis *axis, const char *option, const char *text, struct halo_error *error)
 {
-    struct grid grid = { 0 };
+    struct grid grid = {};
     struct halo_error cause;
     int status = grid_parse(&grid, text ? text : "1", &cause);
     axis->count = grid.width * grid.height;

@@ -10,7 +10,7 @@ struct axis {
     double scale; /* as taps_default_scale gives it */
 };
 
-/* NULL text gives a single tap of 1. Errors name `option`. */
+/* nullptr text gives a single tap of 1. Errors name `option`. */
 int axis_parse(struct axis *axis, const char *option, const char *text, struct halo_error *error);
 
 #endif

@@ -24,7 +24,7 @@ static const AVOption options[] = {
     NUMBER_OPTION(struct bilateral, sigma, "of the blur, in pixels", 2, 0, MAX_RANGE_RADIUS / 2.0),
     NUMBER_OPTION(struct bilateral, range, "steps well above this are kept, in 8-bit levels", 20, 0,
                   1000),
-    { 0 },
+    {},
 };
 
 const struct filter_type bilateral_filter = {

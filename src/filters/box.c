@@ -1,7 +1,7 @@
 #include "core/linear.h"
 #include "filters/filters.h"
 
-#define MAX_BOX_SIZE 1023
+static constexpr int MAX_BOX_SIZE = 1023;
 
 /* One axis of a box, folded for the channel's plane: a run of ones, with up to two lighter taps
  * at each end. */
@@ -13,7 +13,7 @@ struct run {
 
 static struct run fold_run(int size, int shift, bool vertical)
 {
-    double padded[2 + MAX_BOX_SIZE + 3] = { 0 }, *taps = padded + 2, full = 1 << shift;
+    double padded[2 + MAX_BOX_SIZE + 3] = {}, *taps = padded + 2, full = 1 << shift;
     int count = size, first = 0, end;
     for (int i = 0; i < size; i++)
         taps[i] = 1;
@@ -95,7 +95,7 @@ static const AVOption options[] = {
     WHOLE_OPTION(struct box, size, "width, in pixels", 3, 1, MAX_BOX_SIZE),
     WHOLE_OPTION(struct box, height, "height; 0 means the same", 0, 0, MAX_BOX_SIZE),
     WHOLE_OPTION(struct box, frames, "length in time", 1, 1, MAX_BOX_FRAMES),
-    { 0 },
+    {},
 };
 
 const struct filter_type box_filter = {

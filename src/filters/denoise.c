@@ -34,7 +34,7 @@ static struct channel lower(struct channel x, const void *options)
 
 static const AVOption options[] = {
     NUMBER_OPTION(struct denoise, strength, "the noise's deviation, in 8-bit levels", 10, 0, 100),
-    { 0 },
+    {},
 };
 
 const struct filter_type denoise_filter = {

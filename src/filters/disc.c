@@ -27,7 +27,7 @@ static struct channel lower(struct channel x, const void *options)
 
 static const AVOption options[] = {
     NUMBER_OPTION(struct disc, radius, "in pixels", 5, 0, MAX_RADIUS),
-    { 0 },
+    {},
 };
 
 const struct filter_type disc_filter = {

@@ -49,14 +49,16 @@ static struct channel lower_laplacian(struct channel x, const void *options)
 
 static const AVOption options[] = {
     NUMBER_OPTION(struct edges, scale, "multiplies the magnitude", 1, 0, 1000),
-    { 0 },
+    {},
 };
 
 #define EDGE_FILTER(filter_name, text, function)                                                   \
-    {                                                                                              \
-        .name = (filter_name), .summary = (text), .planes = "yuv", .options = options,             \
-        .size = sizeof(struct edges), .lower = (function)                                          \
-    }
+    { .name = (filter_name),                                                                       \
+      .summary = (text),                                                                           \
+      .planes = "yuv",                                                                             \
+      .options = options,                                                                          \
+      .size = sizeof(struct edges),                                                                \
+      .lower = (function) }
 
 const struct filter_type sobel_filter = EDGE_FILTER("sobel", "edges, by taps 1 2 1", lower_sobel);
 const struct filter_type scharr_filter =

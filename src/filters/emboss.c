@@ -15,7 +15,7 @@ static struct channel lower(struct channel x, const void *options)
 
 static const AVOption options[] = {
     NUMBER_OPTION(struct emboss, amount, "depth of the relief", 1, -20, 20),
-    { 0 },
+    {},
 };
 
 const struct filter_type emboss_filter = {

@@ -44,7 +44,7 @@ static struct channel lower(struct channel x, const void *options)
 
 static const AVOption options[] = {
     TEXT_OPTION(struct fill, color, "a name, #RRGGBB or #RRGGBBAA", "black"),
-    { 0 },
+    {},
 };
 
 const struct filter_type fill_filter = {

@@ -1,8 +1,7 @@
 #include "filters/filters.h"
 
-static struct channel lower_identity(struct channel x, const void *options)
+static struct channel lower_identity(struct channel x, [[maybe_unused]] const void *options)
 {
-    (void)options;
     return x;
 }
 
@@ -18,5 +17,5 @@ const struct filter_type *const filter_types[] = {
     &unsharp_filter,  &sobel_filter,    &scharr_filter, &prewitt_filter,   &laplacian_filter,
     &emboss_filter,   &motion_filter,   &disc_filter,   &temporal_filter,  &denoise_filter,
     &median_filter,   &erode_filter,    &dilate_filter, &bilateral_filter, &nlmeans_filter,
-    &pixelate_filter, &fill_filter,     NULL,
+    &pixelate_filter, &fill_filter,     nullptr,
 };

@@ -9,8 +9,8 @@ extern const struct filter_type identity_filter, gaussian_filter, box_filter, ke
     emboss_filter, motion_filter, disc_filter, temporal_filter, denoise_filter, median_filter,
     erode_filter, dilate_filter, bilateral_filter, nlmeans_filter, pixelate_filter, fill_filter;
 
-#define MAX_SIGMA 256
-#define MAX_BOX_FRAMES 64
+constexpr int MAX_SIGMA = 256;
+constexpr int MAX_BOX_FRAMES = 64;
 
 struct channel gaussian_blur(struct channel x, double sigma_x, double sigma_y);
 struct channel mean_of_frames(struct channel x, int count, int first);

@@ -4,8 +4,8 @@
 #include "filters/filters.h"
 
 /* From here on, in the plane's own samples, a blur is cheaper on a coarser grid. */
-#define COARSE_SIGMA 6
-#define MAX_SINGLE_STEP 15
+static constexpr int COARSE_SIGMA = 6;
+static constexpr int MAX_SINGLE_STEP = 15;
 
 /* One axis of a blur. A coarse one takes every `step`th point of a cubic B-spline through the
  * plane, blurs those, and interpolates with the same spline. The grid is fixed to the frame, and
@@ -133,7 +133,7 @@ static struct channel lower(struct channel x, const void *options)
 static const AVOption options[] = {
     NUMBER_OPTION(struct gaussian, sigma, "standard deviation, in pixels", 1, 0, MAX_SIGMA),
     NUMBER_OPTION(struct gaussian, sigma_y, "the vertical one, if it differs", NAN, 0, MAX_SIGMA),
-    { 0 },
+    {},
 };
 
 const struct filter_type gaussian_filter = {

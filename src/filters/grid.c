@@ -11,8 +11,8 @@
 #include "core/number.h"
 #include "filters/notation.h"
 
-#define MAX_FILE_BYTES (1 << 20)
-#define MAX_MAGNITUDE 1e12
+static constexpr int MAX_FILE_BYTES = 1 << 20;
+static constexpr double MAX_MAGNITUDE = 1e12;
 
 struct reader {
     struct grid *grid;
@@ -132,6 +132,7 @@ static int read_text(char *text, const char *path, struct halo_error *error)
         return FAILURE(error, HALO_INVALID, "larger than the limit of 1 MiB");
     if (memchr(text, 0, size))
         return FAILURE(error, HALO_INVALID, "not UTF-8 text; save it as UTF-8 text or CSV");
+    // NOLINTNEXTLINE(*ArrayBound): the size is within the limit
     text[size] = 0;
     return HALO_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "halo.h"
 
-#define GRID_MAX_VALUES 16384
+constexpr int GRID_MAX_VALUES = 16384;
 
 struct grid {
     double *values; /* in reading order; the caller frees them with av_free, after a failure too */

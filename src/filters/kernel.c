@@ -51,14 +51,14 @@ static struct channel lower(struct channel x, const void *options)
 }
 
 static const AVOption options[] = {
-    TEXT_OPTION(struct kernel, taps, "numbers, with ; between rows", NULL),
-    TEXT_OPTION(struct kernel, file, "a text file of them instead", NULL),
+    TEXT_OPTION(struct kernel, taps, "numbers, with ; between rows", nullptr),
+    TEXT_OPTION(struct kernel, file, "a text file of them instead", nullptr),
     WHOLE_OPTION(struct kernel, frames, "split the rows into this many frames, oldest first", 1, 1,
                  MAX_BOX_FRAMES),
     NUMBER_OPTION(struct kernel, scale, "multiplies the sum; unless given, 1/sum of the taps", NAN,
                   -1e6, 1e6),
     NUMBER_OPTION(struct kernel, bias, "added to luma, in 8-bit levels", 0, -255, 255),
-    { 0 },
+    {},
 };
 
 const struct filter_type kernel_filter = {

@@ -28,7 +28,7 @@ static struct channel lower(struct channel x, const void *options)
     int width = 2 * (steep ? short_radius : long_radius) + 1;
     int height = 2 * (steep ? long_radius : short_radius) + 1;
 
-    double taps[MAX_DENSE_SIZE * MAX_DENSE_SIZE] = { 0 }, *centre = taps + width * height / 2;
+    double taps[MAX_DENSE_SIZE * MAX_DENSE_SIZE] = {}, *centre = taps + width * height / 2;
     for (int i = -long_radius; i <= long_radius; i++)
         for (int j = floor(i * slope); j <= ceil(i * slope); j++)
             centre[steep ? i * width + j : j * width + i] =
@@ -40,7 +40,7 @@ static struct channel lower(struct channel x, const void *options)
 static const AVOption options[] = {
     NUMBER_OPTION(struct motion, length, "of the streak, in pixels", 15, 1, MAX_DENSE_SIZE),
     NUMBER_OPTION(struct motion, angle, "degrees anticlockwise from horizontal", 0, -360, 360),
-    { 0 },
+    {},
 };
 
 const struct filter_type motion_filter = {

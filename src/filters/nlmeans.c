@@ -44,7 +44,7 @@ static const AVOption options[] = {
                  2 * MAX_PATCH_RADIUS + 1),
     WHOLE_OPTION(struct nlmeans, search, "size of the square searched; odd", 15, 1,
                  2 * (MAX_RANGE_RADIUS - MAX_PATCH_RADIUS) + 1),
-    { 0 },
+    {},
 };
 
 const struct filter_type nlmeans_filter = {

@@ -24,7 +24,7 @@ static bool is_spreadsheet_error(const char *text)
 {
     size_t length = *text == '#' ? strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0") : 0;
     bool marked = length > 1 && text[1 + length] && strchr("!?;", text[1 + length]);
-    return marked || av_strstart(text, "#N/A", NULL);
+    return marked || av_strstart(text, "#N/A", nullptr);
 }
 
 static void blank_comments_and_spaces(char *text)
@@ -34,14 +34,14 @@ static void blank_comments_and_spaces(char *text)
         if (*c == '\r')
             *c = c[1] == '\n' ? ' ' : '\n';
         for (size_t i = 0; i < FF_ARRAY_ELEMS(spaces); i++)
-            if (av_strstart(c, spaces[i], NULL))
+            if (av_strstart(c, spaces[i], nullptr))
                 blank(c, strlen(spaces[i]));
     }
     for (char *c = text; *c; c++) {
         /* After a digit, % is a percentage, which must be refused rather than cut off. */
         bool percentage = c > text && av_isdigit(c[-1]);
         if ((*c == '#' && !is_spreadsheet_error(c)) || (*c == '%' && !percentage) ||
-            av_strstart(c, "//", NULL) || av_strstart(c, "```", NULL))
+            av_strstart(c, "//", nullptr) || av_strstart(c, "```", nullptr))
             blank(c, strcspn(c, "\n"));
     }
 }
@@ -66,7 +66,7 @@ static char *find_array(char *line)
             break;
     }
     char *first = line + strspn(line, " ");
-    return *first == '(' && is_number(first + strspn(first, "( \n"), " ,") ? first : NULL;
+    return *first == '(' && is_number(first + strspn(first, "( \n"), " ,") ? first : nullptr;
 }
 
 /* A row with one mistyped number is not a title: dropping it would change the kernel silently. */
@@ -80,7 +80,7 @@ static bool is_title(const char *line)
         bool not_finite =
             is_spreadsheet_error(c) || (length == 3 && (!av_strncasecmp(letters, "nan", 3) ||
                                                         !av_strncasecmp(letters, "inf", 3)));
-        bool size = rest && (av_tolower(*rest) == 'x' || av_strstart(rest, "\u00D7", NULL));
+        bool size = rest && (av_tolower(*rest) == 'x' || av_strstart(rest, "\u00D7", nullptr));
         *((rest && !size) || (!rest && av_isdigit(*letters)) || not_finite ? &numbers : &words) +=
             1;
         c = letters + length;
@@ -105,7 +105,7 @@ static bool read_surroundings(char *text, char *end, bool before, double *factor
             if (!scales)
                 return false;
             *factor *= operation == '*' ? number : 1 / number;
-        } else if (*c == '-' || *c == '\'' || av_strstart(c, ".T", NULL)) {
+        } else if (*c == '-' || *c == '\'' || av_strstart(c, ".T", nullptr)) {
             return false; /* a negation or a transposition */
         }
         size_t length = after ? (size_t)(after - c) : 1;
@@ -136,7 +136,7 @@ static int simplify_array(struct notation *notation, char *line, char *open, con
             depth--;
             *c = ';';
             *fault = c;
-        } else if (av_strstart(c, "...", NULL) && c[3 + strspn(c + 3, " ")] == '\n' &&
+        } else if (av_strstart(c, "...", nullptr) && c[3 + strspn(c + 3, " ")] == '\n' &&
                    !notation->rows_span_lines) {
             blank(c, strcspn(c, "\n") + 1); /* MATLAB continues the row */
         }
@@ -165,10 +165,10 @@ struct evidence {
 static void weigh_cell(struct evidence *seen, const char *cell, size_t length)
 {
     const char *comma = memchr(cell, ',', length), *end = cell + length;
-    seen->point |= memchr(cell, '.', length) != NULL;
+    seen->point |= memchr(cell, '.', length) != nullptr;
     if (!comma || comma == cell || !av_isdigit(comma[-1]) || !av_isdigit(comma[1]) ||
         memchr(comma + 1, ',', end - comma - 1)) {
-        seen->comma |= comma != NULL;
+        seen->comma |= comma != nullptr;
         seen->only_fractions = false;
         return;
     }

@@ -66,7 +66,7 @@ static struct channel lower(struct channel x, const void *options)
 
 static const AVOption options[] = {
     WHOLE_OPTION(struct pixelate, size, "of each block, in pixels", 16, 1, 1024),
-    { 0 },
+    {},
 };
 
 const struct filter_type pixelate_filter = {

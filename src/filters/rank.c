@@ -32,14 +32,17 @@ static struct channel lower_dilate(struct channel x, const void *options)
 
 static const AVOption options[] = {
     WHOLE_OPTION(struct square, size, "of the square; odd", 3, 1, 2 * MAX_RANK_RADIUS + 1),
-    { 0 },
+    {},
 };
 
 #define RANK_FILTER(filter_name, text, function)                                                   \
-    {                                                                                              \
-        .name = (filter_name), .summary = (text), .planes = "yuv", .options = options,             \
-        .size = sizeof(struct square), .prepare = prepare, .lower = (function)                     \
-    }
+    { .name = (filter_name),                                                                       \
+      .summary = (text),                                                                           \
+      .planes = "yuv",                                                                             \
+      .options = options,                                                                          \
+      .size = sizeof(struct square),                                                               \
+      .prepare = prepare,                                                                          \
+      .lower = (function) }
 
 const struct filter_type median_filter =
     RANK_FILTER("median", "middle value of a square: removes specks", lower_median);

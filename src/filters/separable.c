@@ -33,10 +33,10 @@ static struct channel lower(struct channel x, const void *options)
 }
 
 static const AVOption options[] = {
-    TEXT_OPTION(struct separable, row, "horizontal taps", NULL),
-    TEXT_OPTION(struct separable, column, "vertical taps, if they differ", NULL),
-    TEXT_OPTION(struct separable, time, "taps over frames, oldest first", NULL),
-    { 0 },
+    TEXT_OPTION(struct separable, row, "horizontal taps", nullptr),
+    TEXT_OPTION(struct separable, column, "vertical taps, if they differ", nullptr),
+    TEXT_OPTION(struct separable, time, "taps over frames, oldest first", nullptr),
+    {},
 };
 
 const struct filter_type separable_filter = {

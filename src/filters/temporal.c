@@ -45,9 +45,9 @@ static struct channel lower(struct channel x, const void *options)
 
 static const AVOption options[] = {
     WHOLE_OPTION(struct temporal, frames, "how many to average", DEFAULT_FRAMES, 1, MAX_BOX_FRAMES),
-    TEXT_OPTION(struct temporal, weights, "one for each frame instead, oldest first", NULL),
+    TEXT_OPTION(struct temporal, weights, "one for each frame instead, oldest first", nullptr),
     SWITCH_OPTION(struct temporal, causal, "end at this frame, which adds no delay"),
-    { 0 },
+    {},
 };
 
 const struct filter_type temporal_filter = {

@@ -30,7 +30,7 @@ static bool find_setting(const struct halo_filters *filters, int index, struct p
 {
     for (const struct filter *filter = filters->filters; filter < filters->filters + filters->count;
          filter++) {
-        for (const AVOption *option = NULL; (option = av_opt_next(filter->options, option));) {
+        for (const AVOption *option = nullptr; (option = av_opt_next(filter->options, option));) {
             bool numeric = option->type == AV_OPT_TYPE_DOUBLE || option->type == AV_OPT_TYPE_INT;
             if (!numeric || option->unit)
                 continue;
@@ -70,7 +70,7 @@ static void print_number(AVBPrint *text, double number)
 {
     char digits[32];
     snprintf(digits, sizeof digits, "%.15g", number);
-    if (strtod(digits, NULL) != number)
+    if (strtod(digits, nullptr) != number)
         snprintf(digits, sizeof digits, "%.17g", number);
     for (const char *c = digits; *c; c++)
         av_bprint_chars(text, (char)(*c == ',' ? '.' : *c), 1);
@@ -78,18 +78,18 @@ static void print_number(AVBPrint *text, double number)
 
 static const char *word_for(const void *object, const AVOption *option, double value)
 {
-    for (const AVOption *word = NULL; option->unit && (word = av_opt_next(object, word));)
+    for (const AVOption *word = nullptr; option->unit && (word = av_opt_next(object, word));)
         if (word->type == AV_OPT_TYPE_CONST && !strcmp(word->unit, option->unit) &&
             (double)word->default_val.i64 == value)
             return word->name;
-    return NULL;
+    return nullptr;
 }
 
 /* Prints the options that differ from their defaults. `first` may go without its name. */
 static void print_options(AVBPrint *text, const void *object, const AVOption *first,
                           const struct place *change)
 {
-    for (const AVOption *option = NULL; (option = av_opt_next(object, option));) {
+    for (const AVOption *option = nullptr; (option = av_opt_next(object, option));) {
         if (option->type == AV_OPT_TYPE_CONST)
             continue;
         bool is_text = option->type == AV_OPT_TYPE_STRING;
@@ -111,7 +111,7 @@ static void print_options(AVBPrint *text, const void *object, const AVOption *fi
     }
 }
 
-/* Returns NULL if there is no memory. */
+/* Returns nullptr if there is no memory. */
 static char *print_chain(const struct halo_filters *filters, const struct place *change)
 {
     AVBPrint text;
@@ -119,11 +119,11 @@ static char *print_chain(const struct halo_filters *filters, const struct place 
     for (const struct filter *filter = filters->filters; filter < filters->filters + filters->count;
          filter++) {
         av_bprintf(&text, "%s%s", text.len ? "," : "", filter->type->name);
-        print_options(&text, filter->options, av_opt_next(filter->options, NULL), change);
-        print_options(&text, filter, NULL, change);
+        print_options(&text, filter->options, av_opt_next(filter->options, nullptr), change);
+        print_options(&text, filter, nullptr, change);
     }
-    char *copy = av_bprint_is_complete(&text) ? strdup(text.str) : NULL;
-    av_bprint_finalize(&text, NULL);
+    char *copy = av_bprint_is_complete(&text) ? strdup(text.str) : nullptr;
+    av_bprint_finalize(&text, nullptr);
     return copy;
 }
 
@@ -131,7 +131,7 @@ int halo_filters_step(char **text, const struct halo_filters *filters, int index
                       struct halo_error *error)
 {
     struct place change;
-    *text = NULL;
+    *text = nullptr;
     if (!find_setting(filters, index, &change))
         return FAILURE(error, HALO_INVALID, "there is no such setting");
 
@@ -142,13 +142,13 @@ int halo_filters_step(char **text, const struct halo_filters *filters, int index
         change.value = next_notch(&change, direction);
         if (change.value == previous)
             return FAILURE(error, HALO_INVALID, "%s is at its limit", change.option->name);
-        struct halo_filters *trial = NULL;
+        struct halo_filters *trial = nullptr;
         *text = print_chain(filters, &change);
         status = *text ? halo_filters_parse(&trial, *text, error) : OUT_OF_MEMORY(error);
         halo_filters_free(&trial);
         if (status != HALO_OK) {
             free(*text);
-            *text = NULL;
+            *text = nullptr;
         }
     }
     return status;

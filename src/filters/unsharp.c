@@ -16,7 +16,7 @@ static const AVOption options[] = {
     NUMBER_OPTION(struct unsharp, amount, "how much detail to add", 1, -1, 20),
     NUMBER_OPTION(struct unsharp, sigma, "the size of that detail, in pixels", 1, 0, MAX_SIGMA),
     NUMBER_OPTION(struct unsharp, threshold, "leave fainter detail, in 8-bit levels", 0, 0, 255),
-    { 0 },
+    {},
 };
 
 const struct filter_type unsharp_filter = {

@@ -14,13 +14,13 @@
 #include "halo.h"
 
 struct bench {
-    struct halo_device *cpu, *cuda, *opencl;        /* a GPU that is absent is NULL */
+    struct halo_device *cpu, *cuda, *opencl;        /* a GPU that is absent is nullptr */
     double bytes_a_microsecond, fmas_a_microsecond; /* the GPU's ceilings, measured in this run */
     regex_t rows;                                   /* matches the names of the rows to run */
 };
 
 /* The most that OpenCL may take, as a multiple of CUDA's time. */
-#define OPENCL_TARGET 1.25
+constexpr double OPENCL_TARGET = 1.25;
 
 void bench_volume(const struct bench *bench);
 void bench_filters(const struct bench *bench);
@@ -31,7 +31,7 @@ void bench_colour(const struct bench *bench);
 void bench_transfers(const struct bench *bench);
 void bench_ladder(const struct bench *bench);
 
-_Noreturn void stop(const char *what, const char *why);
+[[noreturn]] void stop(const char *what, const char *why);
 void must(int status, const struct halo_error *error);
 
 /* Does the work `count` times, and returns when it is all done. */
@@ -41,8 +41,7 @@ typedef void workload(void *opaque, int count);
 double measure(workload *run, void *opaque);
 
 /* Prints the row's first cell, if the row is to be run. */
-__attribute__((format(printf, 2, 3))) bool begin_row(const struct bench *bench, const char *format,
-                                                     ...);
+[[gnu::format(printf, 2, 3)]] bool begin_row(const struct bench *bench, const char *format, ...);
 
 /* A cell of a table; NAN stands for an absent contender. */
 void print_time(double time);

@@ -16,9 +16,8 @@ static void run_unpack(void *opaque, int count)
     must(gpu_finish(rig->gpu, rig->queue, &error), &error);
 }
 
-static void launch_strided(const struct rival *rival, void *input, void *output)
+static void launch_strided(const struct rival *rival, void *input, [[maybe_unused]] void *output)
 {
-    (void)output;
     const struct rig *rig = rival->rig;
     launch_strided_bgr(input, rig->program.work, rig->host.size / 3, rig->queue);
 }

@@ -49,7 +49,7 @@ static double time_cpu(const struct bench *bench, const char *isa, struct halo_f
 {
     struct halo_device *device;
     struct halo_device_params params = { .backend = "cpu", .threads = 1, .isa = isa };
-    if (halo_device_open(&device, &params, NULL) < 0)
+    if (halo_device_open(&device, &params, nullptr) < 0)
         return NAN;
     struct stream stream = stream_open(device, format, filters, 8, 0);
     double time = measure(stream_run, &stream);
@@ -75,7 +75,7 @@ void bench_filters(const struct bench *bench)
         print_time(time_cpu(bench, "avx2", format, filters) / 1000);
         print_time(time_cpu(bench, "avx512", format, filters) / 1000);
         print_time(time_halo(bench, bench->cuda, format, filters));
-        print_time(time_halo(bench, real_opencl ? bench->opencl : NULL, format, filters));
+        print_time(time_halo(bench, real_opencl ? bench->opencl : nullptr, format, filters));
         printf("\n");
     }
 }

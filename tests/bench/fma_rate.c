@@ -2,9 +2,10 @@
 #include "cpu/kernels/vector.h"
 
 /* More than are in flight at once, and fewer than there are registers. */
-#define CHAINS 12
+static constexpr int CHAINS = 12;
 
 /* Returns how many samples it multiplied and added. */
+// NOLINTNEXTLINE(misc-use-internal-linkage): opencv.py loads it
 double FOR_THIS_ISA(run_fmas)(int rounds);
 
 double FOR_THIS_ISA(run_fmas)(int rounds)

@@ -33,19 +33,19 @@ static const struct group {
     int sizes[10];
     const struct window *untuned;
 } groups[] = {
-    { OPERATION_DENSE, &floats, { 3, 5, 7, 9, 11, 13, 15, 31 }, NULL },
+    { OPERATION_DENSE, &floats, { 3, 5, 7, 9, 11, 13, 15, 31 }, nullptr },
     { OPERATION_DENSE, &uhd, { 3, 5, 7, 9, 15, 31 }, &oblong },
     { OPERATION_GAUSSIAN, &uhd, { 3, 5, 7, 9, 15, 31 }, &gaussian },
-    { OPERATION_BOX, &uhd, { 3, 5, 7, 9, 15, 31 }, NULL },
-    { OPERATION_MEDIAN, &uhd, { 3, 5, 9 }, NULL },
-    { OPERATION_BILATERAL, &uhd, { 3, 5, 9 }, NULL },
-    { OPERATION_DENSE, &deep_uhd, { 3, 7 }, NULL },
+    { OPERATION_BOX, &uhd, { 3, 5, 7, 9, 15, 31 }, nullptr },
+    { OPERATION_MEDIAN, &uhd, { 3, 5, 9 }, nullptr },
+    { OPERATION_BILATERAL, &uhd, { 3, 5, 9 }, nullptr },
+    { OPERATION_DENSE, &deep_uhd, { 3, 7 }, nullptr },
     { OPERATION_GAUSSIAN, &deep_uhd, { 3 }, &gaussian },
-    { OPERATION_DENSE, &hd, { 3, 7 }, NULL },
+    { OPERATION_DENSE, &hd, { 3, 7 }, nullptr },
     { OPERATION_GAUSSIAN, &hd, { 3 }, &gaussian },
     { OPERATION_DENSE, &laptop, { 3 }, &oblong },
     { OPERATION_GAUSSIAN, &laptop, { 3 }, &gaussian },
-    { OPERATION_DENSE, &small, { 3, 7 }, NULL },
+    { OPERATION_DENSE, &small, { 3, 7 }, nullptr },
     { OPERATION_GAUSSIAN, &small, { 3 }, &gaussian },
 };
 

@@ -17,12 +17,12 @@ static const struct rung {
     { "dense: naive, global memory", false, TEXTBOOK, launch_naive },
     { "dense: shared tile", false, TEXTBOOK, launch_shared_tile },
     { "dense: shared tile, constant weights", false, TEXTBOOK, launch_constant_weights },
-    { "dense: halo, CUDA", false, HALO_CUDA, NULL },
-    { "dense: halo, OpenCL", false, HALO_OPENCL, NULL },
+    { "dense: halo, CUDA", false, HALO_CUDA, nullptr },
+    { "dense: halo, OpenCL", false, HALO_OPENCL, nullptr },
     { "separable: texture", true, TEXTBOOK, launch_separable_texture },
     { "separable: texture, shared tile", true, TEXTBOOK, launch_separable_shared },
-    { "separable: halo, CUDA", true, HALO_CUDA, NULL },
-    { "separable: halo, OpenCL", true, HALO_OPENCL, NULL },
+    { "separable: halo, CUDA", true, HALO_CUDA, nullptr },
+    { "separable: halo, OpenCL", true, HALO_OPENCL, nullptr },
 };
 
 static const struct step {
@@ -51,7 +51,7 @@ static cudaTextureObject_t texture_of(void *plane, struct halo_format format)
     struct cudaTextureDesc sampling = { .addressMode = { cudaAddressModeClamp,
                                                          cudaAddressModeClamp } };
     cudaTextureObject_t texture;
-    must_cuda(cudaCreateTextureObject(&texture, &resource, &sampling, NULL));
+    must_cuda(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
     return texture;
 }
 
@@ -104,13 +104,13 @@ static void climb_step(const struct bench *bench, struct step step, double *time
 {
     static struct mask mask;
     struct halo_format format = { "grayf32le", step.width, step.height, .full_range = true };
-    struct rig rig = { 0 };
+    struct rig rig = {};
     for (size_t r = 0; r < FF_ARRAY_ELEMS(rungs); r++) {
         const struct rung *rung = &rungs[r];
         struct halo_device *device = rung->contender == HALO_OPENCL ? bench->opencl : bench->cuda;
         if (rig.gpu && &rig.gpu->base != device) {
             rig_close(&rig);
-            rig.gpu = NULL;
+            rig.gpu = nullptr;
         }
         times[r] = NAN;
         if (!device)

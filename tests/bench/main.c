@@ -33,7 +33,7 @@ static struct halo_device *open_device(const char *backend)
 int main(int argc, char **argv)
 {
     setlinebuf(stdout);
-    struct bench bench = { 0 };
+    struct bench bench = {};
     bool some_rows = argc > 2 && !strcmp(argv[1], "--rows");
     int first_section = some_rows ? 3 : 1;
     if (regcomp(&bench.rows, some_rows ? argv[2] : "", REG_EXTENDED | REG_NOSUB))

@@ -64,7 +64,7 @@ bool begin_row(const struct bench *bench, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(name, sizeof name, format, arguments);
     va_end(arguments);
-    bool wanted = !regexec(&bench->rows, name, 0, NULL, 0);
+    bool wanted = !regexec(&bench->rows, name, 0, nullptr, 0);
     if (wanted)
         printf("| %s |", name);
     return wanted;
@@ -105,7 +105,7 @@ struct frames frames_make(struct halo_device *device, struct halo_format format,
     enum AVPixelFormat id = av_get_pix_fmt(format.pixel_format);
     struct frames frames = { device, format,
                              av_image_get_buffer_size(id, format.width, format.height, 1), count,
-                             NULL };
+                             nullptr };
     frames.memory =
         device ? halo_host_alloc(device, frames.size * count) : av_malloc(frames.size * count);
     if (!frames.memory)
@@ -153,7 +153,7 @@ struct frames shared_frames(struct halo_format format)
     if (!last.memory || strcmp(last.format.pixel_format, format.pixel_format) != 0 ||
         last.format.width != format.width || last.format.height != format.height) {
         frames_free(&last);
-        last = frames_make(NULL, format, SHARED_FRAMES);
+        last = frames_make(nullptr, format, SHARED_FRAMES);
     }
     last.format = format;
     return last;
@@ -197,7 +197,7 @@ void stream_run(void *opaque, int count)
             must(halo_chain_receive(stream->chain, &done, &error), &error);
         must(status, &error);
     }
-    int status = halo_chain_send(stream->chain, NULL, &error);
+    int status = halo_chain_send(stream->chain, nullptr, &error);
     while (status == HALO_OK)
         status = halo_chain_receive(stream->chain, &done, &error);
     must(status == HALO_AGAIN ? HALO_OK : status, &error);

@@ -81,7 +81,7 @@ double time_npp(struct rig *rig, enum operation operation, const struct mask *ma
     for (int i = 0; i < count; i++)
         reversed[count - 1 - i] = operation == OPERATION_DENSE ? mask->weights[i] : mask->line[i];
 
-    struct npp_call call = { operation, context_for(rig->queue), NULL, NULL };
+    struct npp_call call = { operation, context_for(rig->queue), nullptr, nullptr };
     if (operation == OPERATION_MEDIAN) {
         Npp32u bytes = 0;
         nppiFilterMedianBorderGetBufferSize_8u_C1R_Ctx(

@@ -12,7 +12,7 @@ enum operation {
     OPERATION_BILATERAL, /* with a sigma of half its radius */
 };
 
-#define BILATERAL_RANGE 20
+constexpr int BILATERAL_RANGE = 20;
 
 /* NPP's time for the mask on a CUDA rig's plane, with a replicated border; NAN without NPP. Only a
  * dense mask may have a plane of floats, and only that or a Gaussian may have one of 16 bits. */

@@ -1,9 +1,7 @@
 #include "tests/bench/npp.h"
 
-double time_npp(struct rig *rig, enum operation operation, const struct mask *mask)
+double time_npp([[maybe_unused]] struct rig *rig, [[maybe_unused]] enum operation operation,
+                [[maybe_unused]] const struct mask *mask)
 {
-    (void)rig;
-    (void)operation;
-    (void)mask;
     return NAN;
 }

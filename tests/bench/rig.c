@@ -5,7 +5,7 @@
 #include "core/planner.h"
 
 /* Several times any L2 cache. */
-#define ROTATED_BYTES (256 << 20)
+static constexpr int ROTATED_BYTES = 256 << 20;
 
 void rig_copy(struct rig *rig, bool to_device, void *host, void *buffer, size_t offset, size_t size)
 {

@@ -6,7 +6,7 @@
 #include "gpu/program.h"
 #include "tests/bench/bench.h"
 
-#define MAX_RIG_BUFFERS 256
+constexpr int MAX_RIG_BUFFERS = 256;
 
 struct rig {
     struct gpu *gpu;

@@ -79,9 +79,10 @@ static void time_cupy(double *times)
     char command[128], line[64];
     snprintf(command, sizeof command, "python3 tests/bench/cupy_box.py %d %d %d %d %d", SIDE,
              FRAMES, sizes[0], sizes[1], sizes[2]);
+    // NOLINTNEXTLINE(bugprone-command-processor): the command is fixed, but for numbers
     FILE *script = popen(command, "r");
     for (int i = 0; i < SIZES; i++)
-        times[i] = script && fgets(line, sizeof line, script) ? strtod(line, NULL) : NAN;
+        times[i] = script && fgets(line, sizeof line, script) ? strtod(line, nullptr) : NAN;
     if (script)
         pclose(script);
 }

@@ -12,7 +12,6 @@
 #include <fcntl.h>
 #include <linux/videodev2.h>
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,7 +66,7 @@ static int refuse(int reason)
     return -1;
 }
 
-static double now(void)
+static double now()
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -141,7 +140,7 @@ static const struct mode *find_mode(unsigned format, unsigned width, unsigned he
     for (size_t i = 0; i < COUNT(modes); i++)
         if (modes[i].format == format && modes[i].width == width && modes[i].height == height)
             return &modes[i];
-    return NULL;
+    return nullptr;
 }
 
 static int list_format(struct v4l2_fmtdesc *entry)
@@ -214,7 +213,7 @@ static unsigned draw(unsigned char *frame)
     const unsigned char luma = 100 + sequence % 64, chroma[2] = { 90, 170 };
     if (mode->format == V4L2_PIX_FMT_MJPEG) {
         const char *path = getenv("FAKE_CAMERA_JPEG");
-        FILE *file = path ? fopen(path, "rb") : NULL;
+        FILE *file = path ? fopen(path, "rb") : nullptr;
         size_t size = file ? fread(frame, 1, BUFFER_SIZE, file) : 0;
         if (file)
             fclose(file);
@@ -231,7 +230,7 @@ static unsigned draw(unsigned char *frame)
 static int dequeue(int descriptor, struct v4l2_buffer *buffer)
 {
     const char *real_rate = getenv("FAKE_CAMERA_RATE");
-    double due = began + (sequence + 1) / (real_rate ? strtod(real_rate, NULL) : rate);
+    double due = began + (sequence + 1) / (real_rate ? strtod(real_rate, nullptr) : rate);
     if (sequence == FRAMES_BEFORE_FAULT && has_fault("unplugged"))
         return refuse(ENODEV);
     unsigned index = 0;

@@ -14,13 +14,12 @@
 #include <glob.h>
 #include <stdarg.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define REAL(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
+#define REAL(function) ((typeof(function) *)dlsym(RTLD_NEXT, #function))
 
 enum {
     FRAME_BYTES = 80000
@@ -38,7 +37,7 @@ static bool fails(const char *kind)
     const char *after = getenv("FAULTS_AFTER"), *witness = getenv("FAULTS_WITNESS");
     if (!fault_begins_with(kind) || !after || !witness)
         return false;
-    long late = calls++ - strtol(after, NULL, 10);
+    long late = calls++ - strtol(after, nullptr, 10);
     if (late < 0 || (late > 0 && getenv("FAULTS_ONCE")))
         return false;
     close(creat(witness, 0600));
@@ -57,12 +56,12 @@ int posix_memalign(void **memory, size_t alignment, size_t size)
 
 void *aligned_alloc(size_t alignment, size_t size)
 {
-    return size >= FRAME_BYTES && fails("memory") ? NULL : REAL(aligned_alloc)(alignment, size);
+    return size >= FRAME_BYTES && fails("memory") ? nullptr : REAL(aligned_alloc)(alignment, size);
 }
 
 void *calloc(size_t count, size_t size)
 {
-    return count * size >= FRAME_BYTES && fails("memory") ? NULL : REAL(calloc)(count, size);
+    return count * size >= FRAME_BYTES && fails("memory") ? nullptr : REAL(calloc)(count, size);
 }
 
 ssize_t write(int descriptor, const void *bytes, size_t count)
@@ -92,7 +91,7 @@ int open64(const char *path, int flags, ...)
 void *dlopen(const char *name, int flags)
 {
     if (name && !strcmp(name, "libOpenCL.so.1") && fault_begins_with("cl"))
-        return REAL(dlopen)(name, flags | RTLD_GLOBAL) ? REAL(dlopen)(NULL, flags) : NULL;
+        return REAL(dlopen)(name, flags | RTLD_GLOBAL) ? REAL(dlopen)(nullptr, flags) : nullptr;
     return REAL(dlopen)(name, flags);
 }
 
@@ -117,7 +116,7 @@ static void *refuse(cl_int *result, cl_int code)
 {
     if (result)
         *result = code;
-    return NULL;
+    return nullptr;
 }
 
 cl_context clCreateContext(const cl_context_properties *properties, cl_uint count,
@@ -155,9 +154,8 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
     return fails(__func__) ? CL_OUT_OF_RESOURCES : REAL(clSetKernelArg)(kernel, index, size, value);
 }
 
-static void dawdle(void *unused)
+static void dawdle([[maybe_unused]] void *unused)
 {
-    (void)unused;
     usleep(20000);
 }
 
@@ -167,7 +165,8 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
                             cl_event *event)
 {
     if (fault_begins_with("clFlush"))
-        REAL(clEnqueueNativeKernel)(queue, dawdle, NULL, 0, 0, NULL, NULL, 0, NULL, NULL);
+        REAL(clEnqueueNativeKernel)(queue, dawdle, nullptr, 0, 0, nullptr, nullptr, 0, nullptr,
+                                    nullptr);
     return REAL(clEnqueueWriteBuffer)(queue, buffer, blocks, offset, size, host, count, events,
                                       event);
 }

@@ -114,6 +114,17 @@ def test_the_library_needs_only_libavutil_and_libc(prefix):
     assert "soname: [libhalo.so.0]" in dynamic
 
 
+def test_an_old_compiler_is_refused_by_name():
+    need_tools("make")
+    old = "cc -U__GNUC__ -D__GNUC__=15 -U__clang_major__"
+    command = ["make", "-C", ROOT, f"BUILD={Path('build').absolute()}", f"CC={old}", "NVCC="]
+    result = subprocess.run(
+        command, env={"PATH": os.environ["PATH"]}, capture_output=True, text=True
+    )
+    assert result.returncode and "halo needs GCC 16" in result.stderr
+    assert not list(Path().rglob("*.o"))
+
+
 @pytest.mark.parametrize("compiler", ["cc -std=c99 -xc", "c++ -std=c++11 -xc++"])
 def test_the_header_stands_alone(prefix, compiler):
     need_tools(compiler.split()[0])

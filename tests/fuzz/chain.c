@@ -16,20 +16,21 @@ enum {
 static void run(struct halo_chain *chain)
 {
     static uint8_t planes[1 + FRAMES][3][WIDTH * HEIGHT];
-    struct halo_job job = { 0 };
+    struct halo_job job = {};
     for (int f = 1; f <= FRAMES; f++) {
         for (int i = 0; i < 3; i++) {
             job.input.data[i] = planes[0][i];
             job.output.data[i] = planes[f][i];
             job.input.stride[i] = job.output.stride[i] = WIDTH;
         }
-        while (halo_chain_send(chain, &job, NULL) == HALO_AGAIN)
-            av_assert0(halo_chain_receive(chain, &(struct halo_job){ 0 }, NULL) == HALO_OK);
+        while (halo_chain_send(chain, &job, nullptr) == HALO_AGAIN)
+            av_assert0(halo_chain_receive(chain, &(struct halo_job){}, nullptr) == HALO_OK);
     }
-    av_assert0(halo_chain_send(chain, NULL, NULL) == HALO_OK);
-    av_assert0(halo_chain_receive(chain, &job, NULL) == HALO_OK);
+    av_assert0(halo_chain_send(chain, nullptr, nullptr) == HALO_OK);
+    av_assert0(halo_chain_receive(chain, &job, nullptr) == HALO_OK);
 }
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): libFuzzer calls it
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -37,11 +38,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static struct halo_device *cpu;
     if (!cpu)
         av_assert0(halo_device_open(&cpu, &(struct halo_device_params){ "cpu", .threads = 1 },
-                                    NULL) == HALO_OK);
+                                    nullptr) == HALO_OK);
 
     char *text = av_strndup((const char *)data, size);
-    struct halo_filters *filters = NULL;
-    struct halo_chain *chain = NULL;
+    struct halo_filters *filters = nullptr;
+    struct halo_chain *chain = nullptr;
     struct halo_error error = { "" };
     /* Without a slash, a chain can name no file outside the working folder. */
     bool stays_here = !strchr(text, '/') || !strstr(text, "kernel");

@@ -7,12 +7,13 @@
 
 #include "filters/grid.h"
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): libFuzzer calls it
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = av_strndup((const char *)data, size);
-    struct grid grid = { 0 };
+    struct grid grid = {};
     struct halo_error error = { "" };
     if (grid_parse_document(&grid, text, &error) == HALO_OK) {
         av_assert0(grid.width > 0 && grid.height > 0);

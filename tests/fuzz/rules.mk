@@ -1,4 +1,4 @@
-# `make fuzz` needs clang and its runtime (Debian: clang libclang-rt-dev).
+# `make fuzz` needs clang and its runtime (Debian: clang-22 libclang-rt-22-dev).
 FUZZ_SECONDS ?= 60
 FUZZ_TARGETS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 
@@ -7,7 +7,7 @@ $(FUZZ_TARGETS): %: %.o $(BUILD)/libhalo.a
 
 .PHONY: fuzz run-fuzzers
 fuzz:
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang NVCC= run-fuzzers \
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang-$(CLANG_VERSION) NVCC= run-fuzzers \
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 
 run-fuzzers: $(FUZZ_TARGETS)

@@ -63,8 +63,8 @@ static void add_exact_filter(AVBPrint *text, AVLFG *random, int kind)
 static void assert_same_results(struct halo_device *device, const struct clip *input,
                                 const char *filters, const char *others, AVLFG *random)
 {
-    struct clip a = clip_make(input->format, input->frame_count, NULL, random);
-    struct clip b = clip_make(input->format, input->frame_count, NULL, random);
+    struct clip a = clip_make(input->format, input->frame_count, nullptr, random);
+    struct clip b = clip_make(input->format, input->frame_count, nullptr, random);
     clip_filter(&a, input, device, filters);
     clip_filter(&b, input, device, others);
     assert_clips_equal(&a, &b, filters);
@@ -95,11 +95,11 @@ static void shortcuts_keep_the_bits(struct halo_device *device)
         av_bprintf(&text, TO_FLOATS);
         add_exact_filter(&text, &random, i % 5);
 
-        struct clip input = clip_make(format, 1, NULL, &random);
+        struct clip input = clip_make(format, 1, nullptr, &random);
         clip_fill_noise(&input, &random);
         assert_same_results(device, &input, text.str + strlen(TO_FLOATS), text.str, &random);
         clip_free(&input);
-        av_bprint_finalize(&text, NULL);
+        av_bprint_finalize(&text, nullptr);
     }
 }
 
@@ -175,7 +175,7 @@ static void compare_with_direct_sums(struct halo_device *device, struct clip *in
     assert_same_results(device, input, text->str, direct, random);
     av_free(direct);
     clip_free(input);
-    av_bprint_finalize(text, NULL);
+    av_bprint_finalize(text, nullptr);
 }
 
 static void estimates_round_as_direct_sums_do(struct halo_device *device)
@@ -199,7 +199,7 @@ static void estimates_round_as_direct_sums_do(struct halo_device *device)
         if (!random_between(&random, 0, 5))
             av_bprintf(&text, ":rect=%dx%d+0+1", format.width / 2 + 1, format.height / 2);
 
-        struct clip input = clip_make(format, 1, NULL, &random);
+        struct clip input = clip_make(format, 1, nullptr, &random);
         fill_picture(&input, i / TAPS_KINDS % PICTURE_KINDS, &random);
         compare_with_direct_sums(device, &input, &text, &random);
     }
@@ -214,7 +214,7 @@ static void estimates_survive_any_floats(struct halo_device *device)
     av_lfg_init(&random, 1);
     for (int overflows = 1; overflows <= 8; overflows++) {
         struct clip input = clip_make((struct halo_format){ "gray", 300, 120, .full_range = true },
-                                      1, NULL, &random);
+                                      1, nullptr, &random);
         clip_fill_flat(&input, 0);
         for (int i = 0; i < 3; i++)
             clip_set(&input, 0, 0, random_between(&random, 0, 299), random_between(&random, 0, 119),
@@ -249,7 +249,7 @@ static void merged_slides_keep_the_bits(struct halo_device *device)
                  TO_FLOATS "box=%d:height=%d:border=%s%s,kernel=1 -1:scale=1e4:bias=100", width,
                  height, borders[i / 4 % 4], extras[i % FF_ARRAY_ELEMS(extras)]);
 
-        struct clip input = clip_make(format, 2, NULL, &random);
+        struct clip input = clip_make(format, 2, nullptr, &random);
         fill_picture(&input, i % 3 ? NEAR_WHITE : NOISE, &random);
         assert_same_results(device, &input, text + strlen(TO_FLOATS), text, &random);
         clip_free(&input);
@@ -283,7 +283,7 @@ static void ranks_do_not_depend_on_their_lanes(struct halo_device *device)
         snprintf(text, sizeof text, TO_FLOATS "%s=%d:border=%s%s", names[i % FF_ARRAY_ELEMS(names)],
                  2 * random_between(&random, 1, 15) + 1, RANDOM_ELEMENT(&random, borders), extra);
 
-        struct clip input = clip_make(format, 1, NULL, &random);
+        struct clip input = clip_make(format, 1, nullptr, &random);
         if (*extra || random_between(&random, 0, 1))
             fill_picture(&input, *extra ? NOISE : PATCHES, &random);
         else
@@ -305,7 +305,7 @@ static struct fenced_frame fence_copy(const struct clip *clip, bool at_end)
     size_t page = sysconf(_SC_PAGESIZE);
     int rows = clip->rows[0] + clip->rows[1] + clip->rows[2] + clip->rows[3];
     struct fenced_frame fenced = { .size = (2 * rows + 1) * page };
-    fenced.memory = mmap(NULL, fenced.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    fenced.memory = mmap(nullptr, fenced.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     assert_true(fenced.memory != MAP_FAILED);
 
     uint8_t *next = fenced.memory + page;
@@ -325,8 +325,8 @@ static struct fenced_frame fence_copy(const struct clip *clip, bool at_end)
 static void filter_fenced(struct halo_device *device, struct halo_format format,
                           const char *filters, AVLFG *random)
 {
-    struct clip input = clip_make(format, 1, NULL, random);
-    struct clip output = clip_make(format, 1, NULL, random);
+    struct clip input = clip_make(format, 1, nullptr, random);
+    struct clip output = clip_make(format, 1, nullptr, random);
     clip_fill_noise(&input, random);
     clip_filter(&output, &input, device, filters);
     for (int at_end = 0; at_end < 2; at_end++) {
@@ -366,7 +366,7 @@ static void only_the_picture_is_touched(struct halo_device *device)
                               chains[c], &random);
 }
 
-int main(void)
+int main()
 {
     static const struct device_test tests[] = {
         DEVICE_TEST(whole_taps_on_wide_frames),

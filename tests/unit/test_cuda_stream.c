@@ -12,9 +12,8 @@ enum {
     FRESH = 200,
 };
 
-static void dawdle(void *unused)
+static void dawdle([[maybe_unused]] void *unused)
 {
-    (void)unused;
     usleep(100000);
 }
 
@@ -44,10 +43,10 @@ static void run_behind_streams(struct halo_chain *chain, int input_delays, int o
     cudaDeviceSynchronize();
 
     for (int i = 0; i < input_delays; i++)
-        cudaLaunchHostFunc(writer, dawdle, NULL);
+        cudaLaunchHostFunc(writer, dawdle, nullptr);
     cudaMemsetAsync(input, FRESH, BYTES, writer);
     for (int i = 0; i < output_delays; i++)
-        cudaLaunchHostFunc(reader, dawdle, NULL);
+        cudaLaunchHostFunc(reader, dawdle, nullptr);
     cudaMemcpyAsync(saved, output, BYTES, cudaMemcpyDeviceToDevice, reader);
 
     struct halo_error error;
@@ -79,7 +78,7 @@ static void frames_wait_for_their_streams(struct halo_device *device)
     halo_filters_free(&filters);
 }
 
-int main(void)
+int main()
 {
     static const struct device_test tests[] = { DEVICE_TEST(frames_wait_for_their_streams) };
     return run_on_every_device("cuda stream", tests, FF_ARRAY_ELEMS(tests)) != 0;

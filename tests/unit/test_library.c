@@ -11,7 +11,7 @@ static AVLFG random_source;
 static struct clip blank(const char *pixel_format, int width, int height, int frames)
 {
     struct halo_format format = { pixel_format, width, height, .full_range = false };
-    return clip_make(format, frames, NULL, &random_source);
+    return clip_make(format, frames, nullptr, &random_source);
 }
 
 static struct clip noise(const char *pixel_format, int width, int height, int frames)
@@ -23,7 +23,7 @@ static struct clip noise(const char *pixel_format, int width, int height, int fr
 
 static struct clip blank_like(const struct clip *clip)
 {
-    return clip_make(clip->format, clip->frame_count, NULL, &random_source);
+    return clip_make(clip->format, clip->frame_count, nullptr, &random_source);
 }
 
 /* A view, which is not to be freed. */
@@ -43,7 +43,7 @@ static void assert_filtered(const struct clip *output, const struct clip *input,
     clip_free(&expected);
 }
 
-/* Opens `*chain` if it is NULL. The filters are freed at once, as callers may do. */
+/* Opens `*chain` if it is nullptr. The filters are freed at once, as callers may do. */
 static int change(struct halo_chain **chain, struct halo_device *device, struct halo_format format,
                   const char *text)
 {
@@ -71,7 +71,7 @@ static void a_change_loses_no_job(struct halo_device *device)
     struct clip inputs[] = { noise("yuv420p", 40, 30, 7), noise("bgr24", 33, 9, 2),
                              noise("gray16le", 20, 50, 5) };
     struct clip outputs[FF_ARRAY_ELEMS(inputs)];
-    struct halo_chain *chain = NULL;
+    struct halo_chain *chain = nullptr;
     int sent = 0, received = 0;
     for (size_t i = 0; i < FF_ARRAY_ELEMS(inputs); i++) {
         outputs[i] = blank_like(&inputs[i]);
@@ -79,7 +79,7 @@ static void a_change_loses_no_job(struct halo_device *device)
         assert_int_equal(change(&chain, device, inputs[i].format, filters[i]), HALO_OK);
         for (int f = 0; f < inputs[i].frame_count; f++) {
             struct halo_job job = { inputs[i].frames[f], outputs[i].frames[f], .time = sent++ };
-            while (halo_chain_send(chain, &job, NULL) == HALO_AGAIN)
+            while (halo_chain_send(chain, &job, nullptr) == HALO_AGAIN)
                 receive(chain, &received);
             assert_int_equal(change(&chain, device, inputs[i].format, "fill:rect=1x1+999+0"),
                              HALO_INVALID);
@@ -168,7 +168,7 @@ static struct clip moved_to(const struct clip *clip, uint8_t *memory)
 static void assert_takes_no_device_frames(struct halo_device *device)
 {
     struct clip clip = blank("gray", 8, 8, 2);
-    struct halo_chain *chain = NULL;
+    struct halo_chain *chain = nullptr;
     struct halo_error error;
     assert_int_equal(change(&chain, device, clip.format, ""), HALO_OK);
     struct halo_job job = { .input = clip.frames[0], .output = clip.frames[1] };
@@ -215,7 +215,7 @@ static void *run_errand(void *opaque)
 {
     struct errand *errand = opaque;
     clip_filter(&errand->output, &errand->input, errand->device, errand->filters);
-    return NULL;
+    return nullptr;
 }
 
 static void chains_on_threads_share_nothing(struct halo_device *device)
@@ -229,9 +229,9 @@ static void chains_on_threads_share_nothing(struct halo_device *device)
                  9 - i);
     }
     for (size_t i = 0; i < FF_ARRAY_ELEMS(errands); i++)
-        assert_int_equal(pthread_create(&errands[i].thread, NULL, run_errand, &errands[i]), 0);
+        assert_int_equal(pthread_create(&errands[i].thread, nullptr, run_errand, &errands[i]), 0);
     for (size_t i = 0; i < FF_ARRAY_ELEMS(errands); i++)
-        pthread_join(errands[i].thread, NULL);
+        pthread_join(errands[i].thread, nullptr);
     for (struct errand *errand = errands; errand < errands + FF_ARRAY_ELEMS(errands); errand++) {
         assert_filtered(&errand->output, &errand->input, device, errand->filters);
         clip_free(&errand->output);
@@ -239,7 +239,7 @@ static void chains_on_threads_share_nothing(struct halo_device *device)
     }
 }
 
-int main(void)
+int main()
 {
     static const struct device_test tests[] = {
         DEVICE_TEST(a_change_loses_no_job),           DEVICE_TEST(the_reach_is_enough_for_a_slice),

@@ -259,15 +259,15 @@ static void identity(struct halo_device *device)
 
 static void dense(struct halo_device *device)
 {
-    run_trials(device, add_small_kernel, (struct trial_params){ 0 });
+    run_trials(device, add_small_kernel, (struct trial_params){});
     run_trials(device, add_large_kernel, (struct trial_params){ 56, 150, .max_height = 40 });
     run_trials(device, add_tall_kernel, (struct trial_params){ 10, 70, .max_height = 100 });
 }
 
 static void separable(struct halo_device *device)
 {
-    run_trials(device, add_separable, (struct trial_params){ 0 });
-    run_trials(device, add_symmetric, (struct trial_params){ 0 });
+    run_trials(device, add_separable, (struct trial_params){});
+    run_trials(device, add_symmetric, (struct trial_params){});
 }
 
 /* Large enough that some of a GPU's tiles touch no border, in each layout that it reads whole. */
@@ -283,7 +283,7 @@ static void inner_tiles(struct halo_device *device)
 
 static void gaussian(struct halo_device *device)
 {
-    run_trials(device, add_gaussian, (struct trial_params){ 0 });
+    run_trials(device, add_gaussian, (struct trial_params){});
     run_trials(device, add_wide_gaussian, (struct trial_params){ 30, 200, .max_height = 100 });
 }
 
@@ -321,7 +321,7 @@ static void rgb(struct halo_device *device)
     run_trials(device, add_video_output, (struct trial_params){ .rgb = true });
 }
 
-int main(void)
+int main()
 {
     static const struct device_test tests[] = {
         DEVICE_TEST(identity),       DEVICE_TEST(dense),  DEVICE_TEST(separable),

@@ -202,7 +202,7 @@ static void pixelate(struct halo_device *device)
     run_trials(device, add_pixelate, (struct trial_params){ 20, 100, .max_height = 50 });
 }
 
-int main(void)
+int main()
 {
     static const struct device_test tests[] = { DEVICE_TEST(ranks), DEVICE_TEST(bilateral),
                                                 DEVICE_TEST(nlmeans), DEVICE_TEST(denoise),

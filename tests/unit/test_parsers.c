@@ -20,7 +20,7 @@ static int read_document(struct grid *grid, const char *text, struct halo_error 
 
 static void assert_reads_as(const char *text, int width, int height, const double *values)
 {
-    struct grid grid = { 0 };
+    struct grid grid = {};
     struct halo_error error;
     if (read_document(&grid, text, &error) < 0)
         fail_msg("%s, in:\n%s", error.message, text);
@@ -32,9 +32,8 @@ static void assert_reads_as(const char *text, int width, int height, const doubl
     av_free(grid.values);
 }
 
-static void every_notation_gives_the_same_numbers(void **state)
+static void every_notation_gives_the_same_numbers([[maybe_unused]] void **state)
 {
-    (void)state;
     static const char *const texts[] = {
         "0.25 -1 2\n3 0.5 -0.125\n",
         "0.25\t-1\t2\r\n3\t0.5\t-0.125",
@@ -73,9 +72,8 @@ static void every_notation_gives_the_same_numbers(void **state)
     assert_reads_as("1\n2\n1\n", 1, 3, (double[]){ 1, 2, 1 });
 }
 
-static void faults_name_their_line(void **state)
+static void faults_name_their_line([[maybe_unused]] void **state)
 {
-    (void)state;
     static const char *const cases[][2] = {
         { "1 2 1\n\n2 4\n1 2 1\n", "line 3: row 2 has 2 numbers" },
         { "1 2 1\r\n2 4 2 0", "line 2: row 2 has 4" },
@@ -101,7 +99,7 @@ static void faults_name_their_line(void **state)
         { "# nothing\n", "no numbers" },
     };
     for (size_t i = 0; i < FF_ARRAY_ELEMS(cases); i++) {
-        struct grid grid = { 0 };
+        struct grid grid = {};
         struct halo_error error = { "it was accepted" };
         if (read_document(&grid, cases[i][0], &error) != HALO_INVALID ||
             !strstr(error.message, cases[i][1]))
@@ -110,9 +108,8 @@ static void faults_name_their_line(void **state)
     }
 }
 
-static void random_grids_survive_random_notations(void **state)
+static void random_grids_survive_random_notations([[maybe_unused]] void **state)
 {
-    (void)state;
     static const struct {
         const char *start, *cell, *row, *end;
         char point;
@@ -148,13 +145,12 @@ static void random_grids_survive_random_notations(void **state)
         }
         av_bprintf(&text, "%s", styles[s].end);
         assert_reads_as(text.str, width, height, values);
-        av_bprint_finalize(&text, NULL);
+        av_bprint_finalize(&text, nullptr);
     }
 }
 
-static void chains_as_typed_are_accepted(void **state)
+static void chains_as_typed_are_accepted([[maybe_unused]] void **state)
 {
-    (void)state;
     static const char *const texts[] = {
         "",
         " gaussian = 2 , unsharp = amount = 1/2 ,",
@@ -175,9 +171,8 @@ static void chains_as_typed_are_accepted(void **state)
     }
 }
 
-static void wrong_chains_name_the_cause(void **state)
+static void wrong_chains_name_the_cause([[maybe_unused]] void **state)
 {
-    (void)state;
     static const char *const cases[][2] = {
         { "blur", "unknown filter 'blur'; the filters are identity, gaussian" },
         { "gaussian=257", "gaussian: sigma must be a number from 0 to 256, not '257'" },
@@ -222,7 +217,7 @@ static void a_decimal_comma_locale_changes_nothing(void **state)
     setlocale(LC_NUMERIC, "C");
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_notation_gives_the_same_numbers),
@@ -232,5 +227,5 @@ int main(void)
         cmocka_unit_test(wrong_chains_name_the_cause),
         cmocka_unit_test(a_decimal_comma_locale_changes_nothing),
     };
-    return cmocka_run_group_tests_name("parsers", tests, NULL, NULL) != 0;
+    return cmocka_run_group_tests_name("parsers", tests, nullptr, nullptr) != 0;
 }

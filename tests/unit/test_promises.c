@@ -10,13 +10,13 @@ static AVLFG random_source;
 static struct clip blank(const char *pixel_format, int width, int height, int frames)
 {
     struct halo_format format = { pixel_format, width, height, .full_range = false };
-    return clip_make(format, frames, NULL, &random_source);
+    return clip_make(format, frames, nullptr, &random_source);
 }
 
 static struct clip filtered(const struct clip *input, struct halo_device *device,
                             const char *filters)
 {
-    struct clip output = clip_make(input->format, input->frame_count, NULL, &random_source);
+    struct clip output = clip_make(input->format, input->frame_count, nullptr, &random_source);
     clip_filter(&output, input, device, filters);
     return output;
 }
@@ -204,7 +204,7 @@ static void assert_delay(struct halo_device *device, const char *text, int delay
             assert_int_equal(halo_chain_receive(chain, &job, &error),
                              f < delay ? HALO_AGAIN : HALO_OK);
         }
-        assert_ok(halo_chain_send(chain, NULL, &error), &error);
+        assert_ok(halo_chain_send(chain, nullptr, &error), &error);
         for (int f = 1; f <= delay + 1; f++)
             assert_int_equal(halo_chain_receive(chain, &job, &error),
                              f <= delay ? HALO_OK : HALO_AGAIN);
@@ -222,7 +222,7 @@ static void only_looking_ahead_adds_delay(struct halo_device *device)
     assert_delay(device, "temporal=5,box=frames=4", 3);
 }
 
-int main(void)
+int main()
 {
     static const struct device_test tests[] = {
         DEVICE_TEST(flat_pictures_stay_flat),

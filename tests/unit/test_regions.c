@@ -129,9 +129,9 @@ static void inside_is_the_whole_filter(struct halo_device *device)
     AVLFG random;
     av_lfg_init(&random, 1);
     struct halo_format format = { "yuv420p", 360, 250, .full_range = false };
-    struct clip input = clip_make(format, 2, NULL, &random),
-                whole = clip_make(format, 2, NULL, &random);
-    struct clip part = clip_make(format, 2, NULL, &random);
+    struct clip input = clip_make(format, 2, nullptr, &random),
+                whole = clip_make(format, 2, nullptr, &random);
+    struct clip part = clip_make(format, 2, nullptr, &random);
     clip_fill_noise(&input, &random);
 
     for (size_t n = 0; n < FF_ARRAY_ELEMS(filters) * FF_ARRAY_ELEMS(corners); n++) {
@@ -156,7 +156,7 @@ static void inside_is_the_whole_filter(struct halo_device *device)
     clip_free(&input);
 }
 
-int main(void)
+int main()
 {
     static const struct device_test tests[] = { DEVICE_TEST(shapes_and_spans),
                                                 DEVICE_TEST(inside_is_the_whole_filter) };

@@ -13,7 +13,7 @@ static void add_temporal(struct trial *trial)
     av_bprintf(&trial->filters, "%s", causal ? ":causal" : "");
 
     /* A causal window is the first half of a centred one. */
-    double values[127] = { 0 };
+    double values[127] = {};
     for (int i = 0; i < frames; i++)
         values[i] = 1;
     if (weighted) {
@@ -110,7 +110,7 @@ static void chains(struct halo_device *device)
     run_trials(device, add_boxes, (struct trial_params){ 12, 300, 60, .max_frames = 9 });
 }
 
-int main(void)
+int main()
 {
     static const struct device_test tests[] = { DEVICE_TEST(temporal), DEVICE_TEST(kernel),
                                                 DEVICE_TEST(separable), DEVICE_TEST(chains) };

@@ -65,7 +65,7 @@ INLINE unsigneds accumulate_lanes(unsigneds v)
     UNROLL
     for (int level = 0; level < 4; level++)
         if (1 << level < LANES)
-            v += (unsigneds)floats_from((real){ 0 }, (real)v, LANES - (1 << level));
+            v += (unsigneds)floats_from((real){}, (real)v, LANES - (1 << level));
     return v;
 }
 
@@ -80,7 +80,7 @@ INLINE void total_columns(const struct strip *strip, int y, bool plain)
         entering[s] = row_of_tap(strip, y, steps.taps[s]);
 
     float *carried = kept_rows(strip);
-    unsigneds before = { 0 };
+    unsigneds before = {};
     for (ptrdiff_t x = columns.x0, at = 0; x < columns.x1; x += RUN, at += LANES, carried += RUN) {
         real sums[RUN_VECTORS];
         read_floats(sums, carried);

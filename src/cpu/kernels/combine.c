@@ -9,12 +9,12 @@ INLINE void combine_row(const struct strip *strip, int y, int formula, int input
     struct span first = span_of_strip(strip, &strip->inputs[0]);
     struct span second = span_of_strip(strip, &strip->inputs[1]);
     struct span out = span_of_strip(strip, strip->outputs);
-    const uint8_t *first_row = inputs > 0 ? view_row(first.view, y) : NULL;
-    const uint8_t *second_row = inputs > 1 ? view_row(second.view, y) : NULL;
+    const uint8_t *first_row = inputs > 0 ? view_row(first.view, y) : nullptr;
+    const uint8_t *second_row = inputs > 1 ? view_row(second.view, y) : nullptr;
     uint8_t *out_row = view_row(out.view, y);
 
     for (int x = out.x0; x < out.x1; x += RUN) {
-        real a[RUN_VECTORS] = { 0 }, b[RUN_VECTORS] = { 0 };
+        real a[RUN_VECTORS] = {}, b[RUN_VECTORS] = {};
         if (inputs > 0)
             load_run(a, &first, first_row, x, IN_LINE);
         if (inputs > 1)

@@ -37,7 +37,7 @@ INLINE void move_tally(struct tally *tally, const byte_counts *line, int size, i
 {
     word_counts counts = tally->counts;
     if (x - tally->x > size / 2) {
-        counts = (word_counts){ 0 };
+        counts = (word_counts){};
         /* The size is odd, and two columns' counts still fit in bytes. */
         counts_add(&counts, line[x]);
         for (ptrdiff_t k = x + 1; k < x + size; k += 2)

@@ -8,7 +8,7 @@
 #include "cpu/kernels/vector.h"
 
 /* With BLOCK_ROWS rows of sums, this many vectors fill the register file. */
-#define MAX_VECTORS (LANES == 16 ? 4 : 3)
+static constexpr int MAX_VECTORS = LANES == 16 ? 4 : 3;
 
 struct shape {
     const float *weights; /* floats, or pairs of words */
@@ -44,7 +44,7 @@ INLINE void add_row(real sums[BLOCK_ROWS][MAX_VECTORS], const float *const *rows
             UNROLL
             for (int v = 0; v < shape.vectors; v++)
                 sums[i][v] =
-                    add_product(sums[i][v], (real)((ints){ 0 } + bits), samples[v], shape.paired);
+                    add_product(sums[i][v], (real)((ints){} + bits), samples[v], shape.paired);
         }
     }
 }
@@ -84,7 +84,7 @@ INLINE void correlate(const struct strip *strip, struct chunk chunk, struct shap
     real gain = real_of(pass->gain), bias = real_of(pass->bias);
     real unit = real_of(shape.paired ? 1 / strip->method->scale : 1);
     for (int x = chunk.x0; x < chunk.x1; x += shape.vectors * LANES) {
-        real sums[BLOCK_ROWS][MAX_VECTORS] = { 0 };
+        real sums[BLOCK_ROWS][MAX_VECTORS] = {};
         if (shape.listed)
             add_listed_taps(sums, chunk.rows, x - pass->radius_x, strip->method);
         else

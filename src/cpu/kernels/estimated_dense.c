@@ -97,7 +97,7 @@ static void settle_doubts(const struct tile *tile, struct doubts *doubts)
     for (int i = count; i < BATCH; i++)
         offsets[i] = offsets[0];
 
-    real sums[BATCH_VECTORS] = { 0 };
+    real sums[BATCH_VECTORS] = {};
     for (int y = 0; y <= 2 * pass->radius_y; y++) {
         const float *samples = tile->corner + y * stride, *weights = pass->weights + y * width;
         int k = 0;
@@ -164,7 +164,7 @@ static void sum_block_directly(const struct tile *tile, int y)
     for (int j = 0; j < 2 * strip->pass->radius_y + BLOCK_ROWS; j++)
         rows[j] = tile->corner + strip->pass->radius_x - tile->area.x0 +
                   FFMIN(y - tile->area.y0 + j, tile->length - 1) * tile->samples.stride;
-    filter_block(strip, (struct chunk){ rows, NULL, tile->area.x0, tile->area.x1, y, false },
+    filter_block(strip, (struct chunk){ rows, nullptr, tile->area.x0, tile->area.x1, y, false },
                  dense_chunk);
 }
 

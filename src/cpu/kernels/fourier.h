@@ -100,16 +100,16 @@ INLINE void butterflies_in_place(const struct estimate *estimate, struct complex
                                  int count, int columns, bool back)
 {
     if (count == 2)
-        butterflies(estimate, rows, rows, (real){ 0 }, 2, columns, 2, back);
+        butterflies(estimate, rows, rows, (real){}, 2, columns, 2, back);
     else
-        butterflies(estimate, rows, rows, (real){ 0 }, count, columns, 4, back);
+        butterflies(estimate, rows, rows, (real){}, count, columns, 4, back);
 }
 
 /* In place, since each result lies no farther right than the first sample that it reads. */
 INLINE void sum_run(struct complex_rows row, ptrdiff_t x, const struct phasor *taps, int width,
                     int first_tap)
 {
-    struct phasors sums[RUN_VECTORS] = { 0 };
+    struct phasors sums[RUN_VECTORS] = {};
     for (ptrdiff_t k = 0; k < width; k++) {
         struct phasors tap = phasors_of(taps[k]);
         UNROLL

@@ -4,7 +4,6 @@
 #define HALO_CPU_KERNELS_ISA_H
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -37,9 +36,9 @@ typedef __m256i x86_vector;
 
 /* Whether long unrolled kernels repay the time that they take to build. */
 #if defined(X86) || defined(__ARM_NEON)
-#define FAST_ISA true
+constexpr bool FAST_ISA = true;
 #else
-#define FAST_ISA false
+constexpr bool FAST_ISA = false;
 #endif
 
 /* UNROLL is for loops whose count is a constant once their function is inlined, and UNROLL_BY_16
@@ -287,10 +286,9 @@ INLINE ints byte_of_lanes(bytes v, int n)
 }
 
 /* Rounds half to even, and clamps to `high`. A value under `low`, or NaN, gives `low` or less. */
-INLINE ints round_within(floats value, floats low, floats high)
+INLINE ints round_within(floats value, [[maybe_unused]] floats low, floats high)
 {
 #ifdef X86
-    (void)low;
     return (ints)X86(cvtps_epi32)(floats_min(high, value));
 #else
     value = floats_max(value, low);

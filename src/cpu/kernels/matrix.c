@@ -12,7 +12,7 @@ struct pixels {
 INLINE struct pixels pixels_of(const struct view views[3], int y)
 {
     if (views->samples.type != SAMPLE_U8 || views->step < 3)
-        return (struct pixels){ 0 };
+        return (struct pixels){};
     bool red_first = views[0].data < views[2].data;
     return (struct pixels){ view_row(&views[red_first ? 0 : 2], y), views->step, red_first };
 }
@@ -36,7 +36,7 @@ INLINE bytes load_pixels(struct pixels pixels, int x, int end)
 /* It spoils the next few pixels, and keeps the fourth byte of each. */
 INLINE void store_pixels(struct pixels pixels, int x, int end, const real rgb[3])
 {
-    ints codes[4] = { 0 };
+    ints codes[4] = {};
     UNROLL
     for (int c = 0; c < 3; c++)
         codes[c] =
@@ -62,7 +62,7 @@ INLINE void transform_row(const struct strip *strip, int y, struct pixels from, 
         k[i] = real_of(strip->pass->weights[i]);
     UNROLL
     for (int c = 0; c < 3; c++) {
-        in[c] = from.step ? NULL : read_row(strip, &strip->inputs[c], y, c);
+        in[c] = from.step ? nullptr : read_row(strip, &strip->inputs[c], y, c);
         out[c] = begin_row(strip, &strip->outputs[c], y, c);
     }
 
@@ -71,7 +71,7 @@ INLINE void transform_row(const struct strip *strip, int y, struct pixels from, 
         real given[3], results[3];
         if (from.step)
             fetch_soon(from.row + ahead + x * from.step, 1);
-        bytes pixels = from.step ? load_pixels(from, x, end) : (bytes){ 0 };
+        bytes pixels = from.step ? load_pixels(from, x, end) : (bytes){};
         UNROLL
         for (int c = 0; c < 3; c++) {
             ints codes = byte_of_lanes(pixels, from.red_first ? c : 2 - c);
@@ -94,7 +94,7 @@ void FOR_THIS_ISA(matrix)(struct strip *strip)
 {
     for (int y = strip->area.y0; y < strip->area.y1; y++) {
         struct pixels from = pixels_of(strip->inputs, y), to = pixels_of(strip->outputs, y);
-        struct pixels planes = { 0 };
+        struct pixels planes = {};
         if (from.step)
             transform_row(strip, y, from, planes);
         else if (to.step)

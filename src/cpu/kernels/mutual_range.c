@@ -27,14 +27,14 @@ static void weigh_block(const struct strip *strip, struct chunk chunk, struct ne
     n.centre -= up;
     n.rows -= up;
     int x0 = chunk.x0 == strip->area.x0 ? chunk.x0 - LANES : chunk.x0 + LANES;
-    sweep_neighbour(NULL, rows, n, x0, chunk.x1 + LANES, MUTUAL_PATCH_RADIUS);
+    sweep_neighbour(nullptr, rows, n, x0, chunk.x1 + LANES, MUTUAL_PATCH_RADIUS);
 }
 
 static void mean_of_terms(float *out, const float *centre, const struct terms *terms, int x0,
                           int x1)
 {
     for (ptrdiff_t x = x0; x < x1; x += RUN) {
-        real centres[RUN_VECTORS], differences[RUN_VECTORS] = { 0 }, totals[RUN_VECTORS] = { 0 };
+        real centres[RUN_VECTORS], differences[RUN_VECTORS] = {}, totals[RUN_VECTORS] = {};
         read_floats(centres, centre + x);
         for (int k = 0; k < MUTUAL_NEIGHBOURS; k++) {
             UNROLL

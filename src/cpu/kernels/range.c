@@ -5,9 +5,9 @@
 
 INLINE void mean_of_chunk(const struct pass *pass, struct chunk chunk, int radius)
 {
-    struct sums sums[CHUNK / LANES] = { 0 };
+    struct sums sums[CHUNK / LANES] = {};
     for (int index = 0; index < pass->weight_count; index += NEIGHBOUR_FIELDS)
-        sweep_neighbour(sums, NULL, neighbour_at(pass, chunk.rows, index), chunk.x0, chunk.x1,
+        sweep_neighbour(sums, nullptr, neighbour_at(pass, chunk.rows, index), chunk.x0, chunk.x1,
                         radius);
 
     const float *const *centre = neighbour_at(pass, chunk.rows, 0).centre;

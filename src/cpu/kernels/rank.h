@@ -14,10 +14,9 @@ typedef key keys __attribute__((vector_size(sizeof(real))));
 #define is_below(a, b) ((a) < (b))
 
 /* Processors differ on which of 0 and -0 is the less. */
-INLINE real settle(real result, struct samples samples, bool clamps)
+INLINE real settle(real result, [[maybe_unused]] struct samples samples,
+                   [[maybe_unused]] bool clamps)
 {
-    (void)samples;
-    (void)clamps;
     return result + 0;
 }
 #else
@@ -49,7 +48,7 @@ INLINE real settle(real result, struct samples samples, bool clamps)
 {
     if (sizeof(lane) == 1)
         return result;
-    real top = (real){ 0 } + (lane)(clamps ? samples.max << samples.shift : -1);
+    real top = (real){} + (lane)(clamps ? samples.max << samples.shift : -1);
     return (real)real_min(result, top) & top;
 }
 #endif
@@ -74,10 +73,10 @@ INLINE void try_medians(keys passes[BLOCK_ROWS], const real trials[BLOCK_ROWS],
 {
     int radius_x = pass->radius_x, radius_y = pass->radius_y;
     key width = 2 * radius_x + 1;
-    keys whole_rows[BLOCK_ROWS] = { 0 }, rest[BLOCK_ROWS];
+    keys whole_rows[BLOCK_ROWS] = {}, rest[BLOCK_ROWS];
     UNROLL
     for (int i = 0; i < BLOCK_ROWS; i++)
-        rest[i] = (keys){ 0 } + (key)radius_x;
+        rest[i] = (keys){} + (key)radius_x;
     for (int j = 0; j <= 2 * radius_y; j++) {
         for (int k = x - radius_x; k <= x + radius_x; k++) {
             UNROLL
@@ -101,7 +100,7 @@ INLINE void bisect_block(real results[BLOCK_ROWS], const struct strip *strip,
                          const lane *const *rows, int x)
 {
     struct samples samples = strip->inputs[0].samples;
-    keys found[BLOCK_ROWS] = { 0 };
+    keys found[BLOCK_ROWS] = {};
     for (int place = key_bits(samples) - 1; place >= 0; place--) {
         key bit = 1u << place;
         real trials[BLOCK_ROWS];

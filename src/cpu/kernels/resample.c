@@ -3,10 +3,10 @@
 #include "cpu/kernels/quads.h"
 
 /* A processor fetches ahead in only so many rows at once. */
-#define ROWS_AT_ONCE 8
+static constexpr int ROWS_AT_ONCE = 8;
 
 /* Enough independent sums to hide the latency of an fma. */
-#define OUTPUTS_AT_ONCE 8
+static constexpr int OUTPUTS_AT_ONCE = 8;
 
 /* Between batches of rows, the sums wait in the first spare row. */
 struct row_sum {
@@ -24,7 +24,7 @@ static void add_batch(const struct strip *strip, struct row_sum *restrict sum, u
     real gain = real_of(strip->pass->gain), bias = real_of(strip->pass->bias);
     float *waiting = strip->spare.origin;
     for (int x = in.x0; x < in.x1; x += RUN) {
-        real sums[RUN_VECTORS] = { 0 }, run[RUN_VECTORS];
+        real sums[RUN_VECTORS] = {}, run[RUN_VECTORS];
         if (sum->begun)
             read_floats(sums, waiting + x);
         for (int k = 0; k < sum->count; k++) {
@@ -50,7 +50,7 @@ static void add_row(const struct strip *strip, struct row_sum *sum, const uint8_
                     float weight)
 {
     if (sum->count == ROWS_AT_ONCE)
-        add_batch(strip, sum, NULL);
+        add_batch(strip, sum, nullptr);
     sum->rows[sum->count] = row;
     sum->weights[sum->count++] = weight;
 }
@@ -58,7 +58,7 @@ static void add_row(const struct strip *strip, struct row_sum *sum, const uint8_
 static void resample_down(const struct strip *strip, int y)
 {
     const struct pass *pass = strip->pass;
-    struct row_sum sum = { 0 };
+    struct row_sum sum = {};
     for (int k = 0; k < pass->sweep.taps; k++) {
         const uint8_t *row =
             view_bordered_row(strip->inputs, (int)pass->weights[y] + k, pass->border);
@@ -78,7 +78,7 @@ static void resample_across(const struct strip *strip, int y)
 
     for (int x = x0; x < x1; x += OUTPUTS_AT_ONCE) {
         const quad *inputs[OUTPUTS_AT_ONCE];
-        quad sums[OUTPUTS_AT_ONCE] = { 0 };
+        quad sums[OUTPUTS_AT_ONCE] = {};
         UNROLL
         for (int i = 0; i < OUTPUTS_AT_ONCE; i++)
             inputs[i] = columns + (int)starts[x + i];
@@ -87,7 +87,7 @@ static void resample_across(const struct strip *strip, int y)
             weights += sweep.pitch;
             UNROLL
             for (int i = 0; i < OUTPUTS_AT_ONCE; i++)
-                sums[i] = quad_fma(weights[i] - (quad){ 0 }, inputs[i][k], sums[i]);
+                sums[i] = quad_fma(weights[i] - (quad){}, inputs[i][k], sums[i]);
         }
         UNROLL
         for (int i = 0; i < OUTPUTS_AT_ONCE; i++)
@@ -106,7 +106,7 @@ void FOR_THIS_ISA(resample)(struct strip *strip)
 void FOR_THIS_ISA(temporal)(struct strip *strip)
 {
     for (int y = strip->area.y0; y < strip->area.y1; y++) {
-        struct row_sum sum = { 0 };
+        struct row_sum sum = {};
         for (int i = 0; i < strip->pass->weight_count; i++) {
             struct view frame = view_of_frame(strip->inputs, i);
             add_row(strip, &sum, view_row(&frame, y), strip->pass->weights[i]);

@@ -73,7 +73,7 @@ void slide_window(struct strip *strip, int y, const float **rows, row_loader *lo
 void filter_block(const struct strip *strip, struct chunk block, chunk_filter *filter)
 {
     const struct view *output = strip->outputs;
-    _Alignas(real) float results[BLOCK_ROWS][CHUNK];
+    alignas(real) float results[BLOCK_ROWS][CHUNK];
     float *out[BLOCK_ROWS];
     int y = block.y, count = rows_in_block(strip, y);
     for (int x = block.x0; x < block.x1; x += CHUNK) {
@@ -92,7 +92,7 @@ void filter_chunks(struct strip *strip, row_loader *load, chunk_filter *filter)
     const float *rows[MAX_WINDOW_ROWS];
     struct rect area = strip->area;
     for (int y = area.y0; y < area.y1; y += BLOCK_ROWS) {
-        struct chunk block = { rows, NULL, area.x0, area.x1, y, window_is_empty(strip) };
+        struct chunk block = { rows, nullptr, area.x0, area.x1, y, window_is_empty(strip) };
         slide_window(strip, y, rows, load);
         filter_block(strip, block, filter);
     }

@@ -31,7 +31,7 @@ void pack_row(const struct view *view, int y, const float *values, int x0, int x
 /* Row y across the strip, from the first input to the output. */
 void copy_row(const struct strip *strip, int y);
 
-#define MAX_WINDOW_ROWS (MAX_SEPARABLE_TAPS + BLOCK_ROWS)
+constexpr int MAX_WINDOW_ROWS = MAX_SEPARABLE_TAPS + BLOCK_ROWS;
 
 /* Readies the window for BLOCK_ROWS output rows from y, and points `rows` at its
  * 2 * radius_y + BLOCK_ROWS rows, for each frame in turn. Those that only rows past the strip need
@@ -39,7 +39,7 @@ void copy_row(const struct strip *strip, int y);
 void slide_window(struct strip *strip, int y, const float **rows, row_loader *load);
 
 /* Few enough columns that a block's results, and its part of the window, stay in L1. */
-#define CHUNK 384
+constexpr int CHUNK = 384;
 
 /* Columns x0 to x1 of a block. */
 struct chunk {

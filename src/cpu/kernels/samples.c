@@ -164,7 +164,7 @@ void copy_samples(const struct view *view, uint8_t *row, const uint8_t *from_row
         return;
     }
     /* A whole number of vectors, and of pixels of any size. */
-    uint8_t mask[3 * RUN] = { 0 };
+    uint8_t mask[3 * RUN] = {};
     for (int i = 0; i < 3 * RUN; i += pitch)
         mask[i] = mask[i + size - 1] = UINT8_MAX;
     for (; at + 3 * RUN <= end; at += 3 * RUN)

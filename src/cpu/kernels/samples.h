@@ -17,14 +17,15 @@ enum {
 
 INLINE uint8_t *view_row(const struct view *view, int y)
 {
+    // NOLINTNEXTLINE(*NullPointerArithm): every view has data
     return view->data + (y < view->rows ? y : y % view->rows) * view->stride;
 }
 
-/* As view_row, for any y. NULL stands for a row of a zero border. */
+/* As view_row, for any y. nullptr stands for a row of a zero border. */
 INLINE uint8_t *view_bordered_row(const struct view *view, int y, enum border border)
 {
     y = border_index(y, view->height, border);
-    return y < 0 ? NULL : view_row(view, y);
+    return y < 0 ? nullptr : view_row(view, y);
 }
 
 /* How far past a row to fetch, so that the next block is in cache when its turn comes. */

@@ -2,7 +2,7 @@
 #include "cpu/kernels/kernels.h"
 
 /* Up to this radius, a symmetric pass has loops of its own. */
-#define MAX_STAMPED_RADIUS (FAST_ISA ? 15 : 0)
+static constexpr int MAX_STAMPED_RADIUS = FAST_ISA ? 15 : 0;
 
 /* Not a loop, which Clang would turn into a call to memmove. */
 INLINE void shift_in(real *oldest, ptrdiff_t step, real newest)

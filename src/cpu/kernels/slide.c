@@ -76,7 +76,7 @@ static void slide_across(const struct strip *strip, int y)
 
     for (int x = start; x < x1; x += SLIDE_GROUP) {
         const quad *run = columns + x + s.first;
-        quad sum = { 0 };
+        quad sum = {};
         for (int j = x / SLIDE_GROUP; j < x / SLIDE_GROUP + groups; j++)
             sum += (quad){ totals[0][j], totals[1][j], totals[2][j], totals[3][j] };
         for (int k = groups * SLIDE_GROUP; k < s.taps; k++)

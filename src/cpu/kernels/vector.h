@@ -9,7 +9,7 @@ typedef ints real_bits;
 
 INLINE real real_of(float value)
 {
-    return value - (real){ 0 };
+    return value - (real){};
 }
 
 INLINE real real_load(const float *from)

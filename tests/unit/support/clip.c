@@ -6,7 +6,7 @@
 #include <libavutil/common.h>
 #include <libavutil/imgutils.h>
 
-#define JUNK 0xA5
+static constexpr int JUNK = 0xA5;
 
 static int sample_bytes(const struct clip *clip)
 {
@@ -126,7 +126,7 @@ void clip_fill_noise(struct clip *clip, AVLFG *random)
 
 void clip_fill_flat(struct clip *clip, double code)
 {
-    fill(clip, code, NULL);
+    fill(clip, code, nullptr);
 }
 
 static void assert_padding_untouched(const struct clip *clip)
@@ -151,7 +151,7 @@ void clip_filter(struct clip *output, const struct clip *input, struct halo_devi
         .device = device,
         .filters = parsed,
         .format = input->format,
-        .output_pixel_format = output->pixels == input->pixels ? NULL : output->pixels->name,
+        .output_pixel_format = output->pixels == input->pixels ? nullptr : output->pixels->name,
     };
     struct halo_chain *chain;
     assert_ok(halo_chain_open(&chain, &params, &error), &error);
@@ -165,7 +165,7 @@ void clip_filter(struct clip *output, const struct clip *input, struct halo_devi
             status = halo_chain_send(chain, &job, &error);
         }
         if (status == HALO_OK && ++sent == input->frame_count)
-            status = halo_chain_send(chain, NULL, &error);
+            status = halo_chain_send(chain, nullptr, &error);
         if (status == HALO_AGAIN) {
             status = halo_chain_receive(chain, &job, &error);
             assert_ok(status, &error);

@@ -18,7 +18,7 @@ struct clip {
     int row_bytes[4], rows[4];
 };
 
-/* Every byte starts as junk. `owner` may be NULL. */
+/* Every byte starts as junk. `owner` may be nullptr. */
 struct clip clip_make(struct halo_format format, int frame_count, struct halo_device *owner,
                       AVLFG *random);
 void clip_free(struct clip *clip);

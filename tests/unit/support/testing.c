@@ -37,7 +37,7 @@ static void run_case(void **state)
 
 int run_on_every_device(const char *group, const struct device_test *tests, size_t count)
 {
-    struct halo_device *devices[FF_ARRAY_ELEMS(targets)] = { 0 };
+    struct halo_device *devices[FF_ARRAY_ELEMS(targets)] = {};
     size_t total = count * FF_ARRAY_ELEMS(targets);
     struct case_on_target *cases = allocate(total, sizeof *cases);
     struct CMUnitTest *units = allocate(total, sizeof *units);
@@ -50,7 +50,7 @@ int run_on_every_device(const char *group, const struct device_test *tests, size
         units[i] = (struct CMUnitTest){ c->name, run_case, .initial_state = c };
     }
     cmocka_set_test_filter(getenv("HALO_TEST_ONLY"));
-    int failed = _cmocka_run_group_tests(group, units, total, NULL, NULL);
+    int failed = _cmocka_run_group_tests(group, units, total, nullptr, nullptr);
 
     for (size_t i = 0; i < FF_ARRAY_ELEMS(targets); i++)
         halo_device_close(&devices[i]);

@@ -18,10 +18,7 @@ struct device_test {
     void (*run)(struct halo_device *device);
 };
 
-#define DEVICE_TEST(function)                                                                      \
-    {                                                                                              \
-#function, function                                                                        \
-    }
+#define DEVICE_TEST(function) { #function, function }
 
 /* A target that is absent is skipped, unless HALO_TEST_REQUIRE names it. HALO_TEST_ONLY is a
  * cmocka pattern for the tests to run, such as "cuda*". Returns the number that failed. */
@@ -30,7 +27,7 @@ int run_on_every_device(const char *group, const struct device_test *tests, size
 /* Fails the test with the message, unless the status is HALO_OK. */
 void assert_ok(int status, const struct halo_error *error);
 
-void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *allocate(size_t count, size_t size);
 
 int random_between(AVLFG *random, int low, int high);
 double random_real(AVLFG *random, double low, double high);

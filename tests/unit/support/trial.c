@@ -153,8 +153,8 @@ static void check(struct trial *trial, struct halo_device *device, struct halo_d
     }
     int frames = trial->input.frame_count, fields = format.interlaced ? 2 : 1;
     struct clip output =
-        clip_make(format, frames, trial->number & 2 ? device : NULL, &trial->random);
-    struct clip on_cpu = clip_make(format, frames, NULL, &trial->random);
+        clip_make(format, frames, trial->number & 2 ? device : nullptr, &trial->random);
+    struct clip on_cpu = clip_make(format, frames, nullptr, &trial->random);
     clip_filter(&output, &trial->input, device, trial->filters.str);
     clip_filter(&on_cpu, &trial->input, cpu, trial->filters.str);
 
@@ -189,7 +189,7 @@ static void begin(struct trial *trial, struct halo_device *device, struct trial_
     format.full_range = random_between(random, 0, 1);
     format.interlaced = format.height > 4 && !random_between(random, 0, 4);
     int frames = random_between(random, 1, params.max_frames ? params.max_frames : 1);
-    trial->input = clip_make(format, frames, trial->number & 1 ? device : NULL, random);
+    trial->input = clip_make(format, frames, trial->number & 1 ? device : nullptr, random);
     clip_fill_noise(&trial->input, random);
 
     for (int field = format.interlaced ? 0 : -1; field < 2 * format.interlaced; field++) {
@@ -216,7 +216,7 @@ void run_trials(struct halo_device *device, recipe *add_filters, struct trial_pa
 
         for (int i = 0; i < trial.volume_count; i++)
             free(trial.volumes[i].values);
-        av_bprint_finalize(&trial.filters, NULL);
+        av_bprint_finalize(&trial.filters, nullptr);
         clip_free(&trial.input);
     }
     halo_device_close(&cpu);
@@ -243,7 +243,7 @@ struct volume *trial_next_volume(struct trial *trial, struct volume *previous)
     for (struct volume *v = previous ? previous + 1 : trial->volumes; v < end; v++)
         if (strchr(trial->planes, v->component))
             return v;
-    return NULL;
+    return nullptr;
 }
 
 struct weights trial_add_weights(struct trial *trial, const char *key, int width, int height,

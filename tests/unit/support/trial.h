@@ -40,7 +40,7 @@ void trial_add_filter(struct trial *trial, const char *name, const char *default
 
 /* The volumes that the filter begun last applies to. */
 #define FOR_EACH_VOLUME(trial, v)                                                                  \
-    for (struct volume *v = NULL; ((v) = trial_next_volume(trial, v));) /* NOLINT */
+    for (struct volume *v = nullptr; ((v) = trial_next_volume(trial, v));) /* NOLINT */
 struct volume *trial_next_volume(struct trial *trial, struct volume *previous);
 
 /* Random weights whose sum is well away from zero. Appends them to the text as option `key`. */

@@ -2,8 +2,6 @@
 #ifndef HALO_TESTS_VOLUME_H
 #define HALO_TESTS_VOLUME_H
 
-#include <stdbool.h>
-
 /* One component of a clip, or of one field of it, less its zero point. */
 struct volume {
     double *values;
