@@ -5,9 +5,10 @@ FUZZ_TARGETS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 $(FUZZ_TARGETS): %: %.o $(BUILD)/libhalo.a
 	$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ $(ENGINE_LIBS)
 
+# Clang takes too long to optimise the unrolled kernels once they are instrumented.
 .PHONY: fuzz run-fuzzers
 fuzz:
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang-$(CLANG_VERSION) NVCC= run-fuzzers \
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang-$(CLANG_VERSION) NVCC= KERNEL_OPTIMIZATION=-O0 run-fuzzers \
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 
 run-fuzzers: $(FUZZ_TARGETS)
