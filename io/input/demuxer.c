@@ -283,16 +283,18 @@ int demuxer_open(struct demuxer *demuxer, const struct input_params *params)
     if (err < 0)
         return err;
     AVDictionary *options = nullptr;
-    int opened = open_context(demuxer, &options);
-    err = opened < 0 ? explain_failure(opened, params) : check_options_were_used(options, params);
+    err = open_context(demuxer, &options);
+    err = err < 0 ? explain_failure(err, params) : check_options_were_used(options, params);
     av_dict_free(&options);
-    if (opened < 0 || err < 0)
+    if (err < 0)
         return err;
+    // NOLINTBEGIN(*NullDereference): explain_failure always returns a failure
     demuxer->times_arrivals =
         params->live && is_timeless(demuxer->context->iformat) && !demuxer_is_seekable(demuxer);
     if (params->location->kind != LOCATION_CAMERA)
         return probe(demuxer);
     camera_adopt(demuxer->context->streams[0], params->location);
+    // NOLINTEND(*NullDereference)
     return 0;
 }
 

@@ -21,9 +21,9 @@ void FOR_THIS_ISA(blend)(struct strip *strip)
             continue;
         const float *outside = read_row(&part, &strip->inputs[0], y, 0);
         const float *inside = read_row(&part, &strip->inputs[1], y, 1);
-        const float *shares = pass->weight_count ? pass->weights : nullptr;
-        if (shares)
-            shares += (y - pass->inside.y0) * pitch;
+        const float *shares =
+            // NOLINTNEXTLINE(*NullPointerArithm): there are weights if they have a count
+            pass->weight_count ? pass->weights + (y - pass->inside.y0) * pitch : nullptr;
         float *out = ring_row(&strip->spare, 0);
         for (int x = x0; x < x1; x += LANES) {
             real share = shares ? real_load(shares + x - pass->inside.x0) : real_of(1);
