@@ -42,7 +42,10 @@ static void hear(struct log_listener *listener, int level, const char *text)
     for (size_t i = 0; i < FF_ARRAY_ELEMS(harmless); i++)
         if (strstr(text, harmless[i]))
             return;
-    mark_damage((struct codec *)listener);
+    /* H.261 has no key frames, and its decoder complains of that. */
+    struct codec *codec = (struct codec *)listener;
+    if (codec->params.track->codecpar->codec_id != AV_CODEC_ID_H261 || !strstr(text, "no keyframe"))
+        mark_damage(codec);
 }
 
 static bool decodes_into_pool(const AVCodecContext *context, enum AVPixelFormat format)
