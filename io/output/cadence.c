@@ -24,11 +24,11 @@ static const AVRational *offered_rates(const AVCodec *codec, AVRational own_rate
 }
 
 void cadence_start(struct cadence *cadence, AVCodecContext *context, const AVStream *track,
-                   const AVOutputFormat *output)
+                   const AVOutputFormat *output, bool needs_fixed_rate)
 {
     AVRational own_rate = track->avg_frame_rate;
     const AVRational *rates = offered_rates(context->codec, own_rate);
-    bool is_fixed = rates || container_of(output)->features & HAS_FIXED_RATE;
+    bool is_fixed = needs_fixed_rate || rates || container_of(output)->features & HAS_FIXED_RATE;
     context->framerate = rates ? rates[av_find_nearest_q_idx(own_rate, rates)] : own_rate;
     context->time_base = is_fixed ? av_inv_q(context->framerate) : track->time_base;
     if (context->codec_id == AV_CODEC_ID_MPEG4 && context->time_base.den > MPEG4_MAX_TIME_BASE)

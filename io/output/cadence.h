@@ -24,7 +24,7 @@ struct cadence {
 
 /* Sets the rate and time base of an encoder that is not yet open. */
 void cadence_start(struct cadence *cadence, AVCodecContext *context, const AVStream *track,
-                   const AVOutputFormat *output);
+                   const AVOutputFormat *output, bool needs_fixed_rate);
 
 /* A codec that is slower than the source keeps pace with it by leaving such frames out. */
 bool cadence_is_surplus(const struct cadence *cadence, const AVFrame *frame);

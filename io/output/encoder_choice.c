@@ -14,6 +14,11 @@ enum {
     X265_MIN_SIZE = 16,
 };
 
+/* They get a fixed quantiser, because their control of the bit rate needs a fixed frame rate. */
+#define QUANTISING_ENCODERS                                                                        \
+    "mjpeg,mpeg1video,mpeg2video,mpeg4,libxvid,msmpeg4,msmpeg4v2,wmv1,wmv2,flv,h261,h263,h263p,"   \
+    "rv10,rv20,snow,speedhq"
+
 /* Options are "key=value" lists. `quality` gives way if the user sets any rate control. */
 static const struct settings {
     const char *encoders, *always, *quality, *lossless, *live;
@@ -34,8 +39,7 @@ static const struct settings {
     { "png,apng", "pred=up compression_level=4", nullptr, nullptr, nullptr },
     { "libwebp,libwebp_anim", nullptr, "quality=90", "lossless=1", nullptr },
     { "libtheora", nullptr, "flags=+qscale global_quality=1062", nullptr, nullptr },
-    { "mjpeg,mpeg1video,mpeg2video,mpeg4,msmpeg4,msmpeg4v2,wmv1,wmv2,flv,h263,h263p", nullptr,
-      "flags=+qscale global_quality=236", nullptr, nullptr },
+    { QUANTISING_ENCODERS, nullptr, "flags=+qscale global_quality=236", nullptr, nullptr },
     { "prores,prores_aw,prores_ks,dnxhd,dvvideo,cfhd,gif,jpeg2000", nullptr, "", nullptr, nullptr },
 };
 
@@ -337,6 +341,18 @@ static int check_options(const AVCodec *codec, const struct encoder_params *para
     return 0;
 }
 
+/* It compresses lightly, each frame alone, and has no setting but the bit rate. */
+static bool is_vc2(const AVCodec *codec)
+{
+    return codec->id == AV_CODEC_ID_DIRAC;
+}
+
+bool encoder_needs_fixed_rate(const AVCodec *codec, const struct encoder_params *params)
+{
+    return is_vc2(codec) || (av_dict_get(params->options, "b", nullptr, 0) &&
+                             av_match_name(codec->name, QUANTISING_ENCODERS ",libtheora"));
+}
+
 int choose_encoder_options(AVDictionary **options, const AVCodecContext *context,
                            const struct encoder_params *params, bool live)
 {
@@ -356,7 +372,7 @@ int choose_encoder_options(AVDictionary **options, const AVCodecContext *context
     }
     if (err >= 0 && !quality && !own_quality && !is_always_lossless(context->codec)) {
         /* FFmpeg's default is 200 kbit/s at any size. */
-        const double bits_per_pixel = 0.25;
+        double bits_per_pixel = is_vc2(context->codec) ? 4 : 0.25;
         double pixel_rate = (double)context->width * context->height * av_q2d(context->framerate);
         err = av_dict_set_int(options, "b", llrint(FFMAX(pixel_rate * bits_per_pixel, 1e6)), 0);
     }

@@ -40,4 +40,8 @@ int choose_encoder_options(AVDictionary **options, const AVCodecContext *context
 
 int add_encoder_option(AVDictionary **options, const char *key, const char *value);
 
+/* Whether the encoder would take a tick of its clock for a frame's length in spending a bit rate.
+ */
+bool encoder_needs_fixed_rate(const AVCodec *codec, const struct encoder_params *params);
+
 #endif

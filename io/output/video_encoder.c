@@ -94,7 +94,8 @@ const AVCodecContext *video_encoder_context(const struct video_encoder *encoder)
 static void set_timing(struct video_encoder *encoder)
 {
     AVCodecContext *context = encoder->context;
-    cadence_start(&encoder->cadence, context, encoder->params.track, encoder->params.output);
+    cadence_start(&encoder->cadence, context, encoder->params.track, encoder->params.output,
+                  encoder_needs_fixed_rate(context->codec, encoder->params.user));
     if (!strcmp(encoder->params.output->name, "avi")) /* it has no way to time reordered frames */
         context->max_b_frames = 0;
     /* Bounds how long a viewer who joins waits, and how much a crash loses. */

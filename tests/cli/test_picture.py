@@ -85,6 +85,28 @@ def test_quality_options_reach_the_encoder():
     assert all(s in settings for s in (b"crf=40.0", b"subme=0", b"keyint=3 "))
 
 
+@pytest.mark.parametrize("encoder", ["mpeg4", "flv", "libxvid", "libtheora", "snow"])
+def test_a_named_bit_rate_is_spent(encoder):
+    need_encoder(encoder)
+    ffmpeg("-f lavfi -i testsrc2=size=352x288:duration=8 -preset ultrafast -qp 0 in.mp4")
+    halo("in.mp4 -E b=500k -o out.nut -c", encoder)
+    assert Path("out.nut").stat().st_size == pytest.approx(8 * 500_000 / 8, rel=0.35)
+    assert frame_times("out.nut") == pytest.approx(frame_times("in.mp4"), abs=0.001)
+
+
+@pytest.mark.parametrize("encoder", ["vc2", "h261", "libxvid", "snow", "speedhq"])
+def test_rare_encoders_look_like_their_source(encoder):
+    need_encoder(encoder)
+    ffmpeg("-f lavfi -i testsrc2=size=352x288:duration=1 -preset ultrafast -qp 0 in.mp4")
+    halo("in.mp4 -o out.nut -c", encoder)
+    assert psnr(pictures("out.nut").astype(int), pictures("in.mp4")) > 40
+
+
+def test_h261_has_no_key_frames_and_is_not_damaged():
+    ffmpeg(pattern("176x144"), "in.h261")
+    assert halo_hashes("in.h261") == ffmpeg_hashes("in.h261")
+
+
 @pytest.mark.parametrize("ingest", ["auto", "bgr"])
 @pytest.mark.parametrize("color_range", ["tv", "pc"])
 @pytest.mark.parametrize("matrix", ["bt709", "smpte170m"])
