@@ -27,6 +27,13 @@ struct transfer {
     size_t row_bytes, rows;
 };
 
+static inline struct transfer transfer_of_run(bool to_device, void *host, void *buffer, size_t size)
+{
+    return (struct transfer){
+        to_device, host, buffer, .host_stride = size, .pitch = size, .row_bytes = size, .rows = 1
+    };
+}
+
 static inline bool transfer_is_one_run(struct transfer transfer)
 {
     return transfer.host_stride == transfer.row_bytes && transfer.pitch == transfer.row_bytes;

@@ -12,6 +12,7 @@ enum {
     CHUNK_BYTES = 16,
     MAX_SMALL_RADIUS = 3,
     SCALAR_TILE_HEIGHT = 32,
+    MAX_STACK_WINDOW = 8, /* frames; more would crowd blocks out of shared memory */
 };
 
 /* What a pass is planned with, and where the results go. */
@@ -81,6 +82,10 @@ static void shape_small_tile(struct planning p, int radius, bool bytes)
     p.a->tile_height = p.launch->threads / runs * THREAD_ROWS;
     p.launch->shared_bytes = (runs + 2) * (p.a->tile_height + 2 * radius) * CHUNK_BYTES;
     p.launch->can_sum_frames = !bytes;
+    p.launch->stack_kernel = KERNEL_stack_3x3 + radius - 1;
+    p.a->small_kind = p.pass->primitive == PRIMITIVE_DENSE ? SMALL_DENSE
+                      : p.pass->symmetric                  ? SMALL_SYMMETRIC
+                                                           : SMALL_ASYMMETRIC;
     p.a->stays_in_range =
         bytes && is_mean(p.pass) && p.a->in[0].samples.zero == p.a->out[0].samples.zero;
 }
@@ -347,4 +352,29 @@ void launch_absorb(struct launch *spatial, const struct launch *temporal)
     s->frames_gain = t->gain;
     s->frames_bias = t->bias;
     s->table_start = t->table_start;
+}
+
+/* The tile, and behind it each thread's outputs for all but one frame of the window. */
+static int stack_shared_bytes(const struct launch *spatial, int frames)
+{
+    return spatial->shared_bytes + (frames - 1) * spatial->threads * THREAD_ROWS * CHUNK_BYTES;
+}
+
+bool launch_can_stack(const struct launch *spatial, const struct launch *temporal,
+                      struct gpu_limits limits)
+{
+    const struct arguments *s = &spatial->arguments, *t = &temporal->arguments;
+    return s->in[0].space == SPACE_INPUT && t->out[0].space == SPACE_OUTPUT &&
+           t->frames <= MAX_STACK_WINDOW &&
+           stack_shared_bytes(spatial, t->frames) <= limits.shared_bytes;
+}
+
+void launch_stack(struct launch *launch, const struct stack *stack)
+{
+    struct arguments *a = &launch->arguments;
+    launch->kernel = launch->stack_kernel;
+    launch->shared_bytes = stack_shared_bytes(launch, a->frames);
+    a->ticks = stack->ticks;
+    a->input_step = stack->input_step;
+    a->output_step = stack->output_step;
 }

@@ -5,6 +5,7 @@
 #include "core/plan.h"
 #include "gpu/kernels/arguments.h"
 #include "gpu/kernels/catalogue.h"
+#include "gpu/stack.h"
 
 #define KERNEL_NUMBER(name, body, size, threads, blocks) KERNEL_##name,
 enum {
@@ -30,8 +31,9 @@ struct gpu_limits {
 struct launch {
     int kernel;
     int blocks_x, blocks_y, threads;
-    bool can_sum_frames;
     int shared_bytes;
+    bool can_sum_frames;
+    int stack_kernel; /* if it can, the kernel that does so for a stack */
     struct arguments arguments;
 };
 
@@ -50,5 +52,12 @@ bool launch_can_absorb(const struct launch *spatial, const struct launch *tempor
 
 /* Both are aimed at the same tick. */
 void launch_absorb(struct launch *spatial, const struct launch *temporal);
+
+/* Whether two that can be one launch can also go through a stack. */
+bool launch_can_stack(const struct launch *spatial, const struct launch *temporal,
+                      struct gpu_limits limits);
+
+/* The launch has absorbed its temporal pass, for the stack's first tick. */
+void launch_stack(struct launch *launch, const struct stack *stack);
 
 #endif

@@ -82,13 +82,7 @@ static int upload_table(struct program *program, void *queue, float *table, size
 {
     struct gpu *gpu = program->gpu;
     int status = gpu->driver->alloc(gpu, &program->table, size, error);
-    struct transfer transfer = { .to_device = true,
-                                 .host = table,
-                                 .buffer = program->table,
-                                 .host_stride = size,
-                                 .pitch = size,
-                                 .row_bytes = size,
-                                 .rows = 1 };
+    struct transfer transfer = transfer_of_run(true, table, program->table, size);
     if (status == HALO_OK)
         status = gpu->driver->copy(gpu, queue, transfer, error);
     return status < 0 ? status : gpu_finish(gpu, queue, error);
@@ -171,29 +165,78 @@ static struct launch aimed_launch(const struct program *program, int p, const st
     return launch;
 }
 
-/* Whether the pass after this one sums a window that ends with the frame that this one writes. */
-static bool feeds_sum_of_frames(const struct plan *plan, int p, const struct tick *tick)
+/* Whether the pass after this one sums a window that ends with the frame that this one writes, and
+ * one launch can do both. */
+static bool absorbs_next(const struct program *program, int p)
 {
-    const struct pass *pass = &plan->passes[p], *next = pass + 1;
-    return p + 1 < plan->pass_count && next->primitive == PRIMITIVE_TEMPORAL &&
+    const struct pass *pass = &program->plan->passes[p], *next = pass + 1;
+    return p + 1 < program->plan->pass_count && next->primitive == PRIMITIVE_TEMPORAL &&
            next->inputs[0] == pass->outputs[0] && next->delay - next->last_frame == pass->delay &&
-           tick_runs_pass(tick, next);
+           launch_can_absorb(&program->launches[p], &program->launches[p + 1]);
+}
+
+static struct launch aimed_pair(const struct program *program, int p, const struct tick *tick)
+{
+    struct launch launch = aimed_launch(program, p, tick),
+                  next = aimed_launch(program, p + 1, tick);
+    launch_absorb(&launch, &next);
+    return launch;
 }
 
 int program_run(const struct program *program, void *queue, const struct tick *tick, void *input,
                 void *output, struct halo_error *error)
 {
+    const struct pass *passes = program->plan->passes;
     struct kernel_buffers buffers = { program->work, input, output, program->table };
     int status = HALO_OK;
     for (int p = 0; p < program->plan->pass_count && status == HALO_OK; p++) {
-        if (!tick_runs_pass(tick, &program->plan->passes[p]))
+        if (!tick_runs_pass(tick, &passes[p]))
             continue;
-        struct launch launch = aimed_launch(program, p, tick);
-        if (feeds_sum_of_frames(program->plan, p, tick) &&
-            launch_can_absorb(&program->launches[p], &program->launches[p + 1])) {
-            struct launch temporal = aimed_launch(program, ++p, tick);
-            launch_absorb(&launch, &temporal);
-        }
+        struct launch launch = absorbs_next(program, p) && tick_runs_pass(tick, &passes[p + 1])
+                                   ? aimed_pair(program, p++, tick)
+                                   : aimed_launch(program, p, tick);
+        status = program->gpu->driver->launch(program->gpu, queue, &launch, buffers, error);
+    }
+    return status;
+}
+
+/* Each pair of passes then goes from the input to the output, and needs no other. */
+static bool is_all_pairs(const struct program *program)
+{
+    const struct pass *passes = program->plan->passes;
+    for (int p = 0; p < program->plan->pass_count; p += 2)
+        if (!absorbs_next(program, p) || passes[p].timed || passes[p + 1].timed ||
+            !launch_can_stack(&program->launches[p], &program->launches[p + 1],
+                              program->gpu->limits))
+            return false;
+    return true;
+}
+
+int program_allow_stacks(struct program *program, struct halo_error *error)
+{
+    struct gpu *gpu = program->gpu;
+    program->stacks = is_all_pairs(program);
+    int status = HALO_OK;
+    for (int p = 0; program->stacks && p < program->plan->pass_count && status == HALO_OK; p += 2)
+        status = gpu->driver->load_kernel(gpu, program->launches[p].stack_kernel, error);
+    return status;
+}
+
+bool program_can_stack(const struct program *program, const struct tick *tick)
+{
+    /* A stack's first window needs an earlier frame to begin with. */
+    return program->stacks && tick->number > 0;
+}
+
+int program_run_stack(const struct program *program, void *queue, const struct stack *stack,
+                      struct halo_error *error)
+{
+    struct kernel_buffers buffers = { program->work, stack->input, stack->output, program->table };
+    struct tick first = { .number = stack->first_tick, .last_frame = stack->first_tick };
+    int status = HALO_OK;
+    for (int p = 0; p < program->plan->pass_count && status == HALO_OK; p += 2) {
+        struct launch launch = aimed_pair(program, p, &first);
+        launch_stack(&launch, stack);
         status = program->gpu->driver->launch(program->gpu, queue, &launch, buffers, error);
     }
     return status;

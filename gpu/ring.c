@@ -1,14 +1,9 @@
 /* Moves frames through a GPU. Uploads, kernels and downloads each have a queue, and successive
- * ticks take successive slots, so frame n+1 uploads and frame n-1 downloads while n is filtered.
- * A frame in pinned or device memory travels straight from or to there; any other goes through
- * the slot's own pinned buffer. */
-#include <string.h>
-
-#include <libavutil/macros.h>
+ * ticks take successive slots, so frame n+1 uploads and frame n-1 downloads while n is filtered. */
 #include <libavutil/mem.h>
 
 #include "core/error.h"
-#include "gpu/program.h"
+#include "gpu/crossing.h"
 
 enum stage {
     UPLOAD,
@@ -17,18 +12,13 @@ enum stage {
     STAGE_COUNT,
 };
 
-/* One direction of a slot. */
-struct crossing {
-    void *buffer;
-    uint8_t *staging;
-    struct halo_frame frame; /* the caller's */
-    bool staged;
-    void *turn; /* the event at which the caller's stream is done with the frame */
-};
+/* Stacking holds jobs back, so it is only for a caller who asks for so many in flight. */
+static constexpr int MIN_SLOTS_TO_STACK = 8;
 
 struct slot {
     struct crossing up, down;
     void *events[STAGE_COUNT];
+    void *done; /* the event, of any slot, that ends its tick; nullptr while that is held back */
 };
 
 struct ring {
@@ -36,156 +26,105 @@ struct ring {
     struct gpu *gpu;
     struct program program;
     void *queues[STAGE_COUNT];
+    struct stack held; /* ticks that are not launched yet */
     int64_t submitted, finished;
     struct slot slots[];
 };
 
-static bool travels_directly(struct gpu *gpu, const struct halo_frame *frame,
-                             const struct layout *layout)
+static struct slot *slot_of(struct ring *ring, int64_t turn)
 {
-    for (int i = 0; i < layout->data_count && !frame->on_device; i++)
-        if (frame->stride[i] < layout->row_bytes[i] ||
-            !gpu_is_pinned(gpu, frame->data[i],
-                           (layout->rows[i] - 1) * frame->stride[i] + layout->row_bytes[i]))
-            return false;
-    return true;
+    return &ring->slots[turn % ring->base.capacity];
 }
 
-static struct halo_frame staged_frame(const struct crossing *crossing,
-                                      const struct frame_shape *shape)
+static int await_frames_in_place(struct ring *ring, struct slot *slot, struct halo_error *error)
 {
-    struct halo_frame frame = {};
-    for (int i = 0; i < 4; i++) {
-        frame.data[i] = crossing->staging + shape->offsets[i];
-        frame.stride[i] = shape->pitches[i];
-    }
-    return frame;
-}
-
-static void copy_frame(struct halo_frame to, struct halo_frame from, const struct layout *layout)
-{
-    for (int i = 0; i < layout->data_count; i++)
-        for (int y = 0; y < layout->rows[i]; y++)
-            memcpy((uint8_t *)to.data[i] + y * to.stride[i],
-                   (uint8_t *)from.data[i] + y * from.stride[i], layout->row_bytes[i]);
-}
-
-/* Each copy has a fixed cost, so a frame that is laid out as on the device goes as one. */
-static bool matches_shape(const struct halo_frame *frame, const struct layout *layout,
-                          const struct frame_shape *shape)
-{
-    for (int i = 0; i < layout->data_count; i++)
-        if (frame->stride[i] != layout->row_bytes[i] ||
-            frame->stride[i] != (ptrdiff_t)shape->pitches[i] ||
-            frame->data[i] != (uint8_t *)frame->data[0] + shape->offsets[i])
-            return false;
-    return true;
-}
-
-/* No driver copies with a negative stride, which only a frame on the device brings this far. */
-static int copy_plane(struct gpu *gpu, void *queue, struct transfer plane, ptrdiff_t stride,
-                      struct halo_error *error)
-{
-    plane.host_stride = FFMAX(stride, (ptrdiff_t)plane.row_bytes);
-    if (stride > 0)
-        return gpu->driver->copy(gpu, queue, plane, error);
-    int status = HALO_OK;
-    for (size_t y = 0; y < plane.rows && status == HALO_OK; y++) {
-        struct transfer row = plane;
-        row.host = (uint8_t *)plane.host + (ptrdiff_t)y * stride;
-        row.offset += y * plane.pitch;
-        row.rows = 1;
-        status = gpu->driver->copy(gpu, queue, row, error);
-    }
+    bool up = slot->up.route == ROUTE_IN_PLACE, down = slot->down.route == ROUTE_IN_PLACE;
+    int status = up ? crossing_await_turn(&slot->up, ring->queues[FILTER], error) : HALO_OK;
+    if (status == HALO_OK && down && !(up && slot->up.frame.stream == slot->down.frame.stream))
+        status = crossing_await_turn(&slot->down, ring->queues[FILTER], error);
     return status;
 }
 
-static int wait_for_turn(struct gpu *gpu, void *queue, struct crossing *crossing,
-                         struct halo_error *error)
+static int mark_done(struct ring *ring, struct slot *slot, enum stage stage,
+                     struct halo_error *error)
 {
-    int status = gpu->driver->mark(gpu, crossing->frame.stream, &crossing->turn, error);
-    return status < 0 ? status : gpu->driver->await(gpu, queue, crossing->turn, error);
-}
-
-static int cross(struct ring *ring, struct crossing *crossing, const struct halo_frame *frame,
-                 enum stage stage, struct halo_error *error)
-{
-    struct gpu *gpu = ring->gpu;
-    bool up = stage == UPLOAD;
-    const struct layout *layout = up ? &ring->program.plan->input : &ring->program.plan->output;
-    const struct frame_shape *shape = up ? &ring->program.input : &ring->program.output;
-    crossing->frame = *frame;
-    crossing->staged = !travels_directly(gpu, frame, layout);
-
-    if (crossing->staged && !crossing->staging)
-        crossing->staging = gpu_host_alloc(&gpu->base, shape->size);
-    if (crossing->staged && !crossing->staging)
-        return FAILURE(error, HALO_NO_MEMORY, "cannot pin %zu MiB of memory", shape->size >> 20);
-    if (crossing->staged && up)
-        copy_frame(staged_frame(crossing, shape), *frame, layout);
-
     int status =
-        frame->on_device ? wait_for_turn(gpu, ring->queues[stage], crossing, error) : HALO_OK;
-    if (status < 0)
-        return status;
+        ring->gpu->driver->mark(ring->gpu, ring->queues[stage], &slot->events[stage], error);
+    slot->done = slot->events[stage];
+    return status;
+}
 
-    struct transfer transfer = { .to_device = up, .buffer = crossing->buffer };
-    if (crossing->staged || (!frame->on_device && matches_shape(frame, layout, shape) &&
-                             gpu_is_pinned(gpu, frame->data[0], shape->size))) {
-        transfer.host = crossing->staged ? crossing->staging : frame->data[0];
-        transfer.host_stride = transfer.pitch = transfer.row_bytes = shape->size;
-        transfer.rows = 1;
-        return gpu->driver->copy(gpu, ring->queues[stage], transfer, error);
-    }
-    for (int i = 0; i < layout->data_count && status == HALO_OK; i++) {
-        transfer.host = frame->data[i];
-        transfer.offset = shape->offsets[i];
-        transfer.pitch = shape->pitches[i];
-        transfer.row_bytes = layout->row_bytes[i];
-        transfer.rows = layout->rows[i];
-        status = copy_plane(gpu, ring->queues[stage], transfer, frame->stride[i], error);
+static int run_tick(struct ring *ring, struct slot *slot, const struct tick *tick,
+                    struct halo_error *error)
+{
+    int status = HALO_OK;
+    for (int stage = 0; stage < STAGE_COUNT && status == HALO_OK; stage++) {
+        void *queue = ring->queues[stage];
+        struct crossing *crossing = stage == UPLOAD ? &slot->up : &slot->down;
+        if (stage != FILTER && !crossing_copies(crossing))
+            continue;
+        if (slot->done)
+            status = ring->gpu->driver->await(ring->gpu, queue, slot->done, error);
+        if (status == HALO_OK)
+            status = stage == FILTER
+                         ? program_run(&ring->program, queue, tick, crossing_place(&slot->up),
+                                       crossing_place(&slot->down), error)
+                         : crossing_copy(crossing, queue, error);
+        if (status == HALO_OK)
+            status = mark_done(ring, slot, stage, error);
     }
     return status;
 }
 
-static int run_stage(struct ring *ring, struct slot *slot, const struct tick *tick,
-                     enum stage stage, struct halo_error *error)
+/* They are the last that were submitted. */
+static int launch_held(struct ring *ring, struct halo_error *error)
 {
-    if (stage == FILTER)
-        return program_run(&ring->program, ring->queues[FILTER], tick, slot->up.buffer,
-                           slot->down.buffer, error);
-    struct crossing *crossing = stage == UPLOAD ? &slot->up : &slot->down;
-    const struct halo_frame *frame = stage == UPLOAD ? tick->input : tick->output;
-    crossing->staged = false;
-    return frame ? cross(ring, crossing, frame, stage, error) : HALO_OK;
+    if (!ring->held.ticks)
+        return HALO_OK;
+    struct slot *last = slot_of(ring, ring->submitted - 1);
+    int status = program_run_stack(&ring->program, ring->queues[FILTER], &ring->held, error);
+    if (status == HALO_OK)
+        status = mark_done(ring, last, FILTER, error);
+    for (; ring->held.ticks; ring->held.ticks--)
+        slot_of(ring, ring->submitted - ring->held.ticks)->done = last->done;
+    return status;
 }
 
 /* The slot is free: the chain waited for the tick that last had it. */
 int ring_submit(struct runner *runner, const struct tick *tick, struct halo_error *error)
 {
     struct ring *ring = (struct ring *)runner;
-    struct gpu *gpu = ring->gpu;
-    struct slot *slot = &ring->slots[ring->submitted++ % runner->capacity];
-    int status = HALO_OK;
-    for (int stage = 0; stage < STAGE_COUNT && status == HALO_OK; stage++) {
-        if (stage > 0)
-            status = gpu->driver->await(gpu, ring->queues[stage], slot->events[stage - 1], error);
-        if (status == HALO_OK)
-            status = run_stage(ring, slot, tick, stage, error);
-        if (status == HALO_OK)
-            status = gpu->driver->mark(gpu, ring->queues[stage], &slot->events[stage], error);
-    }
-    return status;
+    struct slot *slot = slot_of(ring, ring->submitted);
+    slot->done = nullptr;
+    crossing_take(&slot->up, tick->input);
+    crossing_take(&slot->down, tick->output);
+    void *input = crossing_place(&slot->up), *output = crossing_place(&slot->down);
+    bool stacks = slot->up.route == ROUTE_IN_PLACE && slot->down.route == ROUTE_IN_PLACE &&
+                  program_can_stack(&ring->program, tick);
+
+    int status = stacks && stack_is_continued(&ring->held, input, output)
+                     ? HALO_OK
+                     : launch_held(ring, error);
+    ring->submitted++;
+    if (status == HALO_OK)
+        status = await_frames_in_place(ring, slot, error);
+    if (status < 0 || !stacks)
+        return status < 0 ? status : run_tick(ring, slot, tick, error);
+
+    /* One half of the ring is filled while the other is filtered. */
+    stack_add(&ring->held, tick->number, input, output);
+    return ring->held.ticks == runner->capacity / 2 ? launch_held(ring, error) : HALO_OK;
 }
 
 int ring_wait(struct runner *runner, struct halo_error *error)
 {
     struct ring *ring = (struct ring *)runner;
-    struct slot *slot = &ring->slots[ring->finished++ % runner->capacity];
-    int status = ring->gpu->driver->await(ring->gpu, nullptr, slot->events[DOWNLOAD], error);
-    if (status == HALO_OK && slot->down.staged)
-        copy_frame(slot->down.frame, staged_frame(&slot->down, &ring->program.output),
-                   &ring->program.plan->output);
+    struct slot *slot = slot_of(ring, ring->finished++);
+    int status = slot->done ? HALO_OK : launch_held(ring, error);
+    if (status == HALO_OK)
+        status = ring->gpu->driver->await(ring->gpu, nullptr, slot->done, error);
+    if (status == HALO_OK)
+        crossing_deliver(&slot->down);
     return status;
 }
 
@@ -205,22 +144,15 @@ int ring_open(struct runner **runner, struct halo_device *device, const struct p
     if (status == HALO_OK)
         status =
             program_open(&ring->program, gpu, plan, ring->queues[UPLOAD], frames_in_flight, error);
+    if (status == HALO_OK && device->backend->device_alloc &&
+        frames_in_flight >= MIN_SLOTS_TO_STACK)
+        status = program_allow_stacks(&ring->program, error);
     for (int i = 0; i < frames_in_flight && status == HALO_OK; i++) {
-        struct slot *slot = &ring->slots[i];
-        status = gpu->driver->alloc(gpu, &slot->up.buffer, ring->program.input.size, error);
+        status = crossing_open(&ring->slots[i].up, &ring->program, true, error);
         if (status == HALO_OK)
-            status = gpu->driver->alloc(gpu, &slot->down.buffer, ring->program.output.size, error);
+            status = crossing_open(&ring->slots[i].down, &ring->program, false, error);
     }
     return status;
-}
-
-static void free_crossing(struct gpu *gpu, struct crossing *crossing)
-{
-    if (crossing->buffer)
-        gpu->driver->free(gpu, crossing->buffer);
-    if (crossing->turn)
-        gpu->driver->free_event(gpu, crossing->turn);
-    halo_host_free(&gpu->base, crossing->staging);
 }
 
 void ring_close(struct runner *runner)
@@ -234,8 +166,8 @@ void ring_close(struct runner *runner)
         for (int stage = 0; stage < STAGE_COUNT; stage++)
             if (slot->events[stage])
                 gpu->driver->free_event(gpu, slot->events[stage]);
-        free_crossing(gpu, &slot->up);
-        free_crossing(gpu, &slot->down);
+        crossing_close(&slot->up);
+        crossing_close(&slot->down);
     }
     program_close(&ring->program);
     av_free(ring);

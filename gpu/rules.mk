@@ -28,7 +28,7 @@ endif
 KERNEL_SOURCES := gpu/kernels/dialect.h src/core/sampling.h src/core/arithmetic.h \
 	src/core/selection.h \
 	$(addprefix gpu/kernels/,arguments.h block.h read.h write.h tile.h pointwise.h resample.h \
-	slide.h small.h dense.h separable.h scalar.h rank.h range.h)
+	slide.h small.h stack.h dense.h separable.h scalar.h rank.h range.h)
 
 $(BUILD)/kernels.cl: $(KERNEL_SOURCES)
 	@mkdir -p $(@D)

@@ -8,6 +8,7 @@
 #include "gpu/kernels/separable.h"
 #include "gpu/kernels/slide.h"
 #include "gpu/kernels/small.h"
+#include "gpu/kernels/stack.h"
 
 KERNEL_CATALOGUE(DEFINE_KERNEL)
 

@@ -57,6 +57,12 @@ enum cell {
     CELL_FLOAT,
 };
 
+enum small_kind {
+    SMALL_DENSE,
+    SMALL_SYMMETRIC,
+    SMALL_ASYMMETRIC,
+};
+
 /* A plane in one of the kernel's three buffers. */
 struct operand {
     int64_t offset, slot_bytes;
@@ -77,6 +83,8 @@ struct __attribute__((aligned(8))) neighbour {
 /* Passed by value, so it lies in constant memory. */
 struct arguments {
     struct operand in[3], out[3];
+    int64_t input_step, output_step; /* from one of a stack's frames to the next */
+    int ticks, small_kind;           /* of a stack */
     struct history history;
     int input_count, formula;
     int stage_input, stage_output; /* interleaved bytes go through shared memory */

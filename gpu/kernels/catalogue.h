@@ -65,6 +65,9 @@
     X(asymmetric_7, small_asymmetric_tile, 3, 128, 8)                                              \
     X(asymmetric_17, asymmetric_tile, 8, 256, 4)                                                   \
     X(asymmetric_33, asymmetric_tile, 16, 256, 4)                                                  \
-    X(asymmetric_any, asymmetric_tile, 0, 256, 0)
+    X(asymmetric_any, asymmetric_tile, 0, 256, 0)                                                  \
+    X(stack_3x3, stack_tile, 1, 128, 4)                                                            \
+    X(stack_5x5, stack_tile, 2, 128, 4)                                                            \
+    X(stack_7x7, stack_tile, 3, 128, 4)
 
 #endif

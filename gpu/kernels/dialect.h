@@ -22,6 +22,7 @@
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define AWAIT_EARLIER_LAUNCH()
 #define ADMIT_NEXT_LAUNCH()
+#define PREFETCH(address) prefetch(address, 1)
 
 #define make_float4(x, y, z, w) ((float4)(x, y, z, w))
 #define make_uint2(x, y) ((uint2)(x, y))
@@ -68,6 +69,7 @@ INLINE uint pick_bytes(uint low, uint high, uint digits)
 #define BLOCK_X ((int)blockIdx.x)
 #define BLOCK_Y ((int)blockIdx.y)
 #define BARRIER() __syncthreads()
+#define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
 
 /* From Hopper on, a launch may begin while the one before it drains, or once all of that one's
  * blocks admit it. It must wait before it touches anything that an earlier launch does. */

@@ -17,12 +17,6 @@ enum {
     SMALL_SUMS = BYTE_RUN * THREAD_ROWS,
 };
 
-enum small_kind {
-    SMALL_DENSE,
-    SMALL_SYMMETRIC,
-    SMALL_ASYMMETRIC,
-};
-
 /* A thread's share of a tile: THREAD_ROWS runs, one under another. */
 struct runs {
     const struct arguments *a;
@@ -110,13 +104,11 @@ INLINE void sum_separable_runs(float *sums, const struct runs *r, int symmetric)
     }
 }
 
-/* All threads call this. */
-INLINE struct runs load_runs(const struct block *b, int type, int radius)
+INLINE struct runs place_runs(const struct block *b, int type, int radius)
 {
     int width = chunk_samples(type), tile_width = type == SAMPLE_U8 ? BYTE_TILE_WIDTH : LINE_WIDTH;
     int across = tile_width / width, height = b->threads / across * THREAD_ROWS;
     struct tile tile = tile_around(b, type, tile_width, height, radius, radius);
-    load_tile(b, tile, tile.rows);
     struct runs runs = {
         b->a, tile, radius, width, THREAD % across * width, THREAD / across * THREAD_ROWS
     };
@@ -135,7 +127,8 @@ INLINE void sum_runs(float *sums, const struct runs *r, int kind)
 INLINE void byte_tile(const struct block *b, int kind, int radius)
 {
     const struct arguments *a = b->a;
-    struct runs r = load_runs(b, SAMPLE_U8, radius);
+    struct runs r = place_runs(b, SAMPLE_U8, radius);
+    load_tile(b, r.tile, r.tile.rows);
     float sums[SMALL_SUMS] = { 0 };
     sum_runs(sums, &r, kind);
     scale_sums(sums, SMALL_SUMS, a->gain, a->bias);
@@ -167,29 +160,42 @@ INLINE void add_frame(float *sums, const float *values, float weight)
         sums[i] = fmaf(weight, values[i], sums[i]);
 }
 
-/* The temporal pass that follows, from the second input to the second output. That input is the
- * first output's plane, whose rows are padded to whole quads, and `newest` is its last frame. */
-INLINE void write_sum_of_frames(const struct block *b, int x, int y, const float *newest)
+/* The thread's outputs in an earlier frame of the window. */
+INLINE void read_earlier_frame(float *values, const struct block *b, int x, int y, int frame)
+{
+    struct image image = frame_of(b, b->a->in[1], frame);
+    UNROLL
+    for (int j = 0; j < THREAD_ROWS; j++)
+        spread_quad(values + 4 * j, read_cells(image, x, min(y + j, b->a->y1 - 1), CELL_FLOAT));
+}
+
+/* `sums` holds all the earlier frames. */
+INLINE void write_with_newest(const struct block *b, int x, int y, float *sums, const float *newest)
 {
     const struct arguments *a = b->a;
-    float sums[4 * THREAD_ROWS] = { 0 }, values[4 * THREAD_ROWS];
-    NO_UNROLL
-    for (int frame = 0; frame < a->frames - 1; frame++) {
-        struct image image = frame_of(b, a->in[1], frame);
-        UNROLL
-        for (int j = 0; j < THREAD_ROWS; j++)
-            spread_quad(values + 4 * j, read_cells(image, x, min(y + j, a->y1 - 1), CELL_FLOAT));
-        add_frame(sums, values, b->table[frame]);
-    }
     add_frame(sums, newest, b->table[a->frames - 1]);
     scale_sums(sums, 4 * THREAD_ROWS, a->frames_gain, a->frames_bias);
     write_block(b, a->out[1], x, y, sums, 4, THREAD_ROWS);
 }
 
+/* The temporal pass that follows, from the second input to the second output. That input is the
+ * first output's plane, whose rows are padded to whole quads, and `newest` is its last frame. */
+INLINE void write_sum_of_frames(const struct block *b, int x, int y, const float *newest)
+{
+    float sums[4 * THREAD_ROWS] = { 0 }, values[4 * THREAD_ROWS];
+    NO_UNROLL
+    for (int frame = 0; frame < b->a->frames - 1; frame++) {
+        read_earlier_frame(values, b, x, y, frame);
+        add_frame(sums, values, b->table[frame]);
+    }
+    write_with_newest(b, x, y, sums, newest);
+}
+
 INLINE void small_tile(const struct block *b, int kind, int radius)
 {
     float sums[4 * THREAD_ROWS] = { 0 };
-    struct runs r = load_runs(b, SAMPLE_F32, radius);
+    struct runs r = place_runs(b, SAMPLE_F32, radius);
+    load_tile(b, r.tile, r.tile.rows);
     sum_runs(sums, &r, kind);
     int x = b->x + r.x, y = b->y + r.y;
     write_sums(b, x, y, sums, 4, THREAD_ROWS);

@@ -56,9 +56,14 @@ static void wait_for_tick(struct sequencer *sequencer)
     sequencer->ticks_done++;
 }
 
+static bool runner_is_full(const struct sequencer *sequencer)
+{
+    return sequencer->ticks_submitted - sequencer->ticks_done == sequencer->runner->capacity;
+}
+
 static void submit_tick(struct sequencer *sequencer)
 {
-    if (sequencer->ticks_submitted - sequencer->ticks_done == sequencer->runner->capacity)
+    if (runner_is_full(sequencer))
         wait_for_tick(sequencer);
     if (sequencer->status < 0)
         return;
@@ -133,6 +138,13 @@ int sequencer_send(struct sequencer *sequencer, const struct halo_job *job,
     return report_status(sequencer, error);
 }
 
+/* The ticks after a stream's last frame need no job to start them. */
+static bool can_run_ahead(const struct sequencer *sequencer)
+{
+    return sequencer->ended && !runner_is_full(sequencer) &&
+           sequencer->ticks_submitted < sequencer->sent + sequencer->plan.delay;
+}
+
 int sequencer_receive(struct sequencer *sequencer, struct halo_job *job, struct halo_error *error)
 {
     int64_t tick = sequencer->received + sequencer->plan.delay;
@@ -140,7 +152,8 @@ int sequencer_receive(struct sequencer *sequencer, struct halo_job *job, struct 
                                          (tick >= sequencer->ticks_submitted && !sequencer->ended)))
         return HALO_AGAIN;
 
-    while (sequencer->status == HALO_OK && sequencer->ticks_submitted <= tick)
+    while (sequencer->status == HALO_OK &&
+           (sequencer->ticks_submitted <= tick || can_run_ahead(sequencer)))
         submit_tick(sequencer);
     while (sequencer->status == HALO_OK && sequencer->ticks_done <= tick)
         wait_for_tick(sequencer);

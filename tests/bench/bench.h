@@ -68,6 +68,7 @@ struct frames {
     size_t size; /* of one */
     int count;
     uint8_t *memory;
+    bool on_device; /* for one who brings such memory */
 };
 
 struct frames frames_make(struct halo_device *device, struct halo_format format, int count);
@@ -84,7 +85,7 @@ enum {
 /* Large frames are slow to make, so these last until another format is asked for. */
 struct frames shared_frames(struct halo_format format);
 
-/* Sends frames through the library, host to host. */
+/* Sends frames through the library. */
 struct stream {
     struct halo_filters *filters;
     struct halo_chain *chain;
@@ -95,6 +96,11 @@ struct stream stream_open(struct halo_device *device, struct halo_format format,
                           const char *filters, int frames, int frames_in_flight);
 workload stream_run;
 void stream_close(struct stream *stream);
+
+/* The same, for frames that the caller has set and will free. */
+void stream_open_chain(struct stream *stream, struct halo_device *device, const char *filters,
+                       int frames_in_flight);
+void stream_close_chain(struct stream *stream);
 
 /* Stops unless `output` is what `cpu` makes of the first frame of noise in that format. */
 void check_against_cpu(struct halo_device *cpu, struct halo_format format, const char *filters,

@@ -28,7 +28,7 @@ static void check_planes(struct rig *rig, const char *who)
     float *planes = malloc(3 * pixels * sizeof *planes);
     if (!planes)
         stop(who, "out of memory");
-    rig_copy(rig, false, planes, rig->program.work, 0, 3 * pixels * sizeof *planes);
+    rig_copy(rig, false, planes, rig->program.work, 3 * pixels * sizeof *planes);
     for (size_t i = 0; i < pixels; i++) {
         const uint8_t *bgr = rig->host.memory + 3 * i;
         double y = 0.2126 * bgr[2] + 0.7152 * bgr[1] + 0.0722 * bgr[0];

@@ -73,7 +73,7 @@ static double time_textbook(struct rig *rig, const struct rung *rung, struct mas
     void *weights, *between;
     must_cuda(cudaMalloc(&weights, sizeof mask->weights));
     must_cuda(cudaMalloc(&between, rig->host.size));
-    rig_copy(rig, true, mask->weights, weights, 0, sizeof mask->weights);
+    rig_copy(rig, true, mask->weights, weights, sizeof mask->weights);
     must_cuda(rung->separable ? set_constant_weights(mask->line, mask->width)
                               : set_constant_weights(mask->weights, mask->width * mask->height));
     struct climb climb = {

@@ -105,7 +105,7 @@ struct frames frames_make(struct halo_device *device, struct halo_format format,
     enum AVPixelFormat id = av_get_pix_fmt(format.pixel_format);
     struct frames frames = { device, format,
                              av_image_get_buffer_size(id, format.width, format.height, 1), count,
-                             nullptr };
+                             .memory = nullptr };
     frames.memory =
         device ? halo_host_alloc(device, frames.size * count) : av_malloc(frames.size * count);
     if (!frames.memory)
@@ -136,7 +136,8 @@ struct halo_frame frames_at(const struct frames *frames, int index)
                          av_get_pix_fmt(frames->format.pixel_format), frames->format.width,
                          frames->format.height, 1);
     return (struct halo_frame){ .data = { data[0], data[1], data[2], data[3] },
-                                .stride = { strides[0], strides[1], strides[2], strides[3] } };
+                                .stride = { strides[0], strides[1], strides[2], strides[3] },
+                                .on_device = frames->on_device };
 }
 
 void frames_free(struct frames *frames)
@@ -159,7 +160,7 @@ struct frames shared_frames(struct halo_format format)
     return last;
 }
 
-static void open_chain(struct stream *stream, struct halo_device *device, const char *filters,
+void stream_open_chain(struct stream *stream, struct halo_device *device, const char *filters,
                        int frames_in_flight)
 {
     struct halo_error error;
@@ -169,7 +170,7 @@ static void open_chain(struct stream *stream, struct halo_device *device, const 
     must(halo_chain_open(&stream->chain, &params, &error), &error);
 }
 
-static void close_chain(struct stream *stream)
+void stream_close_chain(struct stream *stream)
 {
     halo_chain_close(&stream->chain);
     halo_filters_free(&stream->filters);
@@ -180,7 +181,7 @@ struct stream stream_open(struct halo_device *device, struct halo_format format,
 {
     struct stream stream = { .input = frames_make(device, format, frames),
                              .output = frames_make(device, format, frames) };
-    open_chain(&stream, device, filters, frames_in_flight);
+    stream_open_chain(&stream, device, filters, frames_in_flight);
     return stream;
 }
 
@@ -205,7 +206,7 @@ void stream_run(void *opaque, int count)
 
 void stream_close(struct stream *stream)
 {
-    close_chain(stream);
+    stream_close_chain(stream);
     frames_free(&stream->input);
     frames_free(&stream->output);
 }
@@ -215,9 +216,9 @@ void check_against_cpu(struct halo_device *cpu, struct halo_format format, const
 {
     struct stream stream = { .input = shared_frames(format), .output = shared_frames(format) };
     stream.output.memory += SHARED_SPARE * stream.output.size;
-    open_chain(&stream, cpu, filters, 1);
+    stream_open_chain(&stream, cpu, filters, 1);
     stream_run(&stream, 1);
-    close_chain(&stream);
+    stream_close_chain(&stream);
     if (memcmp(output, stream.output.memory, stream.output.size) != 0)
         stop(filters, "the output is not the CPU's");
 }

@@ -90,7 +90,7 @@ double time_npp(struct rig *rig, enum operation operation, const struct mask *ma
         must_cuda(cudaMalloc(&call.scratch, bytes));
     }
     must_cuda(cudaMalloc(&call.weights, sizeof reversed));
-    rig_copy(rig, true, reversed, call.weights, 0, count * sizeof *reversed);
+    rig_copy(rig, true, reversed, call.weights, count * sizeof *reversed);
     double time = time_rival(&(struct rival){ launch, rig, mask, &call });
     must_cuda(cudaFree(call.scratch));
     must_cuda(cudaFree(call.weights));

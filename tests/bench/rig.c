@@ -7,10 +7,10 @@
 /* Several times any L2 cache. */
 static constexpr int ROTATED_BYTES = 256 << 20;
 
-void rig_copy(struct rig *rig, bool to_device, void *host, void *buffer, size_t offset, size_t size)
+void rig_copy(struct rig *rig, bool to_device, void *host, void *buffer, size_t size)
 {
     struct halo_error error;
-    struct transfer transfer = { to_device, host, buffer, size, offset, size, size, 1 };
+    struct transfer transfer = transfer_of_run(to_device, host, buffer, size);
     must(rig->gpu->driver->copy(rig->gpu, rig->queue, transfer, &error), &error);
     must(gpu_finish(rig->gpu, rig->queue, &error), &error);
 }

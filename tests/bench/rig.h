@@ -26,8 +26,7 @@ void rig_open(struct rig *rig, struct halo_device *device, struct halo_format fo
 void rig_close(struct rig *rig);
 workload rig_run;
 
-void rig_copy(struct rig *rig, bool to_device, void *host, void *buffer, size_t offset,
-              size_t size);
+void rig_copy(struct rig *rig, bool to_device, void *host, void *buffer, size_t size);
 
 /* Downloads the first output buffer. */
 const void *rig_output(struct rig *rig);
